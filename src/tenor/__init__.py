@@ -1,0 +1,1 @@
+"""tenor tells you what a pile of text says."""
