@@ -1,0 +1,111 @@
+"""Assemble a corpus from columns that have their roles: parse them, and join the text."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tenor.corpus.corpus import Corpus, Field
+from tenor.corpus.dates import parse_dates
+from tenor.corpus.frames import as_strings
+from tenor.corpus.names import counted, quoted
+from tenor.corpus.ratings import parse_ratings
+from tenor.corpus.sources import Input
+from tenor.corpus.text_columns import stance_of
+from tenor.errors import InputError
+
+
+def assemble(
+    loaded: Input,
+    fields: Sequence[str],
+    chosen: dict[str, str],
+    asked: Collection[str],
+    date_format: str | None,
+    reserved: Collection[str],
+) -> Corpus:
+    table, notes, scale = loaded.table, list(loaded.notes), None
+    for role, name in chosen.items():
+        column = loaded.table[name]
+        if role == "rating":
+            parsed, scale = parse_ratings(column)
+        elif role == "date":
+            parsed = parse_dates(column, loaded.name, date_format)
+        elif role == "label":
+            continue
+        else:
+            parsed = as_strings(column)
+            parsed = (parsed if role == "id" else parsed.str.strip_chars()).replace("", None)
+        if role in ("rating", "date"):
+            notes += _unread(role, column, parsed, loaded.name, must_read=role in asked)
+        table = table.with_columns(parsed.alias(name))
+    if date_format and "date" not in chosen:
+        notes.append("--date-format was not used, since no date column was found: see --date.")
+    texts = [as_strings(loaded.table[name]).fill_null("") for name in fields]
+    lengths = np.zeros((table.height, len(fields)), dtype=np.int64)
+    for i, column in enumerate(texts):
+        lengths[:, i] = column.str.len_chars().to_numpy()
+    others = table.drop(fields)
+    renamed = _new_names(others.columns, {"row", "text", *reserved})
+    own = [pl.int_range(table.height, eager=True).alias("row"), _joined(texts, table.height)]
+    return Corpus(
+        table=pl.DataFrame([*own, *others.rename(renamed)]),
+        columns={**({"text": list(fields)} if fields else {}), **chosen},
+        fields=tuple(Field(name, stance_of(name)) for name in fields),
+        field_lengths=lengths,
+        rating_scale=scale,
+        name=loaded.name,
+        notes=tuple(notes),
+        renamed=renamed,
+    )
+
+
+def _unread(
+    role: str, column: pl.Series, parsed: pl.Series, source: str, must_read: bool
+) -> list[str]:
+    """A note on the filled cells that gave no value."""
+    if parsed.null_count() == column.null_count():
+        return []
+    spellings = as_strings(column)
+    rows = (parsed.is_null() & (spellings.str.strip_chars() != "")).arg_true()
+    if not len(rows):
+        return []
+    first = f"first {quoted(spellings[rows[0]])} in row {rows[0]}"
+    if must_read and parsed.null_count() == len(parsed):
+        hint = ", or give the spelling with --date-format" if role == "date" else ""
+        raise InputError(
+            f"No {role} in column {column.name!r} of {source} could be read, {first}.\n"
+            f"Name another column with --{role}{hint}."
+        )
+    return [f"{counted(len(rows), role)} in {column.name!r} could not be read, {first}."]
+
+
+def _joined(texts: Sequence[pl.Series], height: int) -> pl.Series:
+    if len(texts) <= 1:
+        return (texts[0] if texts else pl.repeat("", height, eager=True)).alias("text")
+    filled = [pl.lit(column.replace("", None)) for column in texts]
+    joined = pl.concat_str(filled, separator="\n", ignore_nulls=True).fill_null("")
+    return pl.select(text=joined).to_series()
+
+
+def _new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]:
+    """Letter case does not tell names apart, because it does not in Excel or SQL."""
+    blocked = {name.casefold() for name in taken}
+    used = blocked | {name.casefold() for name in columns}
+    renamed = {}
+    for column in columns:
+        if column.casefold() in blocked:
+            name = f"input_{column}"
+            while name.casefold() in used:
+                name = f"input_{name}"
+            used.add(name.casefold())
+            renamed[column] = name
+    return renamed
+
+
+def with_reserved(corpus: Corpus, reserved: Collection[str]) -> Corpus:
+    renamed = _new_names(corpus.table.columns[2:], reserved)
+    if not renamed:
+        return corpus
+    earlier = {old: renamed.get(new, new) for old, new in corpus.renamed.items()}
+    return replace(corpus, table=corpus.table.rename(renamed), renamed=renamed | earlier)

@@ -1,0 +1,79 @@
+"""Settle every role: the columns that the user named, then the reader's picks for the rest."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from tenor.corpus import roles
+from tenor.corpus.names import find_column, folded, listed, match_column
+from tenor.corpus.profile import Profile
+from tenor.corpus.sources import Input
+from tenor.corpus.text_columns import choose_text
+from tenor.errors import InputError
+
+
+def assign_roles(
+    loaded: Input, texts: Sequence[str], asked: Mapping[str, str], require_text: bool
+) -> tuple[list[str], dict[str, str]]:
+    columns = loaded.table.columns
+    fields = list(dict.fromkeys(find_column(n, columns, loaded.name, "--text") for n in texts))
+    chosen = {
+        role: find_column(name, columns, loaded.name, f"--{role}")
+        for role, name in asked.items()
+        if name.casefold() != "none" or match_column(name, columns)
+    }
+    _check_distinct(fields, chosen)
+    profiles = [Profile(column) for column in loaded.table]
+
+    def free() -> list[Profile]:
+        return [p for p in profiles if p.name not in (*fields, *chosen.values())]
+
+    def pick(role: str, candidates: Sequence[Profile]) -> None:
+        if role not in (*asked, *chosen) and (found := roles.choose(role, candidates)):
+            chosen[role] = found
+
+    if not fields and len(free()) == len(profiles) == 1 and loaded.table.dtypes == [pl.String]:
+        fields = columns
+    if not fields:
+        # These are known by their names, and must not pass for text because they are wordy.
+        # A bare "title" may be a review's or an item's, so it waits for the text to be chosen.
+        for role in ("item", "user"):
+            pick(role, [p for p in free() if folded(p.name) != "title"])
+        items = loaded.table[chosen["item"]] if "item" in chosen else None
+        try:
+            fields = choose_text(free(), items, loaded.name)
+        except InputError:
+            if require_text:
+                raise
+    if require_text:
+        _check_text_found(loaded, fields)
+    for role in roles.ROLES:
+        pick(role, free())
+    return fields, {role: chosen[role] for role in roles.ROLES if role in chosen}
+
+
+def _check_distinct(fields: Sequence[str], chosen: Mapping[str, str]) -> None:
+    taken = dict.fromkeys(fields, "text")
+    for role, column in chosen.items():
+        # Stars, or an item, can also be what a classifier learns.
+        if column in taken and (role != "label" or taken[column] == "text"):
+            raise InputError(
+                f"Column {column!r} is given for both --{taken[column]} and --{role}.\n"
+                "Name another column for one of them."
+            )
+        taken[column] = role
+
+
+def _check_text_found(loaded: Input, fields: Sequence[str]) -> None:
+    if not fields:
+        raise InputError(
+            f"{loaded.name} has no column that looks like text.\n"
+            f"Name one with --text. Its columns are {listed(loaded.table.columns, most=40)}."
+        )
+    for file, columns in loaded.columns_by_file:
+        if not set(fields) & set(columns):
+            raise InputError(
+                f"{file} has no column {listed(fields)}, which holds the text in other files. "
+                f"Its columns are {listed(columns, most=40)}.\n"
+                "Leave that file out, or name the text column of each file with a --text."
+            )

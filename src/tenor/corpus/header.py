@@ -1,0 +1,141 @@
+"""Find the header among the first rows of a grid of cells, and make a table of the grid."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from tenor.corpus.frames import Part, unique_names
+from tenor.corpus.names import counted, folded, is_question, is_usual_name, quoted
+
+Row = Sequence[str]
+HEAD_ROWS = 100
+_MOST_TITLE_ROWS = 30
+_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*|\d[\d.,]* (out of|of|stars?)\b.*")
+_IDENTIFIER = re.compile(r"[A-Za-z]+([_.]\w+|\d+[a-z]?|(?<=[a-z])[A-Z][a-z]+\w*)")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a grid's parts are, counting rows that are not blank."""
+
+    header: int | None
+    first_record: int
+
+
+def is_number_or_date(cell: str) -> bool:
+    return bool(_NUMBER_OR_DATE.fullmatch(cell.strip()))
+
+
+def extent(row: Row) -> int:
+    """Width of a row without its trailing empty cells."""
+    return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
+
+
+def count_names(row: Row, named: Collection[str]) -> int:
+    """Cells that are usual column names, or among the folded names that the user typed."""
+    return sum(is_usual_name(cell) or folded(cell[:500]) in named for cell in row)
+
+
+def find_layout(rows: Sequence[Row], named: Collection[str]) -> Layout:
+    header = _header_by_names(rows, named)
+    if header is None:
+        header = _header_by_shape(rows)
+    if header is None:
+        return Layout(None, 0)
+    below = [" ".join(row) for row in rows[header + 1 : header + 3]]
+    # Qualtrics writes codes, then the questions, then import ids.
+    if len(below) == 2 and '{"ImportId"' in below[1]:
+        return Layout(header + 1, header + 3)
+    # SurveyMonkey writes the kind of each question under it.
+    if below and "Open-Ended Response" in rows[header + 1]:
+        return Layout(header, header + 2)
+    return Layout(header, header + 1)
+
+
+def _header_by_names(rows: Sequence[Row], named: Collection[str]) -> int | None:
+    """The row with the most known names, of those that have only titles above them."""
+    best, most, widest_above = None, 0, 0
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        names = count_names(row, named)
+        values = sum(map(is_number_or_date, row))
+        wider = extent(row) > widest_above
+        only_names = names >= 2 and names == extent(row) == widest_above and position < 6
+        if names > values and ((wider and names >= most) or (only_names and not most)):
+            best, most = position, names
+        widest_above = max(widest_above, extent(row))
+    if best is not None and extent(rows[best]) == 1 and widest_above > 1:
+        # A title such as "Customer reviews" is made of known words too.
+        return _header_by_shape(rows) or best
+    return best
+
+
+def _header_by_shape(rows: Sequence[Row]) -> int | None:
+    widest = max(map(extent, rows), default=0)
+    if widest <= 1:
+        return _lone_header([row[0].strip() for row in rows[:2]])
+    position = next(i for i, row in enumerate(rows) if extent(row) > widest / 2)
+    cells = [cell.strip() for cell in rows[position]]
+    if [cell for cell in cells if cell] == [str(i) for i in range(sum(map(bool, cells)))]:
+        return position  # pandas numbers columns that have no names
+    below = rows[position + 1 :]
+    for column, cell in enumerate(cells):
+        if not cell or is_question(cell):
+            continue
+        values = [row[column].strip() for row in below if column < len(row) and row[column]]
+        if is_number_or_date(cell) or (cell in values and rows[position] not in below):
+            return None
+        if values and all(map(is_number_or_date, values)) and not re.search(r"\d", cell):
+            return position
+    sentences = (c for c in cells if len(c.split()) > 5 or c.endswith((".", "!")))
+    return position if all(map(is_question, sentences)) else None
+
+
+def _lone_header(cells: Sequence[str]) -> int | None:
+    """Over a single column, a doubtful first line is kept as a record rather than lost."""
+    if cells and (cells[0] == "0" or _IDENTIFIER.fullmatch(cells[0])):
+        return 0
+    asks_reader = bool(cells) and re.search(r"(?i)\b(your?|us|we|our|comments?)\b", cells[0])
+    return 0 if asks_reader and is_question(cells[0]) else None
+
+
+def to_part(name: str, records: pl.DataFrame, head: Sequence[Row], layout: Layout) -> Part:
+    """Name the columns of the records, and drop what spreadsheets leave around a table."""
+    header = [] if layout.header is None else list(head[layout.header])
+    header = (header + [""] * records.width)[: records.width]
+    kept = [
+        (cell, column)
+        for cell, column in zip(header, records, strict=True)
+        if cell.strip() or column.null_count() < len(column)
+    ]
+    names = unique_names(cell for cell, _ in kept)
+    table = pl.DataFrame([column.alias(new) for new, (_, column) in zip(names, kept, strict=True)])
+    notes = []
+    if layout.header is None:
+        notes.append(f"{name} seems to have no header, so its first row is read as a record.")
+    elif layout.header:
+        start = quoted(next((cell for cell in head[0] if cell.strip()), ""))
+        notes.append(
+            f"Passed over {counted(layout.header, 'row')} above the header of {name}, from {start}."
+        )
+    if layout.header is not None and table.width > 1:
+        pairs = zip(table, kept, strict=True)
+        is_header = pl.all_horizontal(
+            column.eq_missing(cell or None) for column, (cell, _) in pairs
+        )
+        repeats = pl.select(is_header).to_series()
+        if repeats.any():
+            table = table.filter(~repeats)
+            notes.append(f"Passed over {counted(int(repeats.sum()), 'repeated header')} in {name}.")
+    return Part(name, table, notes)
+
+
+def grid_to_part(name: str, grid: pl.DataFrame, named: Collection[str]) -> Part:
+    """The table in a grid of strings that may hold titles, blank rows and a header."""
+    if grid.width:
+        grid = grid.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
+    head = grid.head(HEAD_ROWS).fill_null("").rows()
+    layout = find_layout(head, named)
+    records = grid.slice(layout.first_record).select(pl.all().replace("", None))
+    return to_part(name, records, head, layout)

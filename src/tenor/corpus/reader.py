@@ -1,0 +1,71 @@
+"""The reader's two entry points: a source as a corpus, or as a plain table."""
+
+import os
+from collections.abc import Collection, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import polars as pl
+
+from tenor.corpus import roles
+from tenor.corpus.assembly import assemble, with_reserved
+from tenor.corpus.assignment import assign_roles
+from tenor.corpus.corpus import Corpus
+from tenor.corpus.names import folded
+from tenor.corpus.selection import Day, Where, conditions_of, select
+from tenor.corpus.sources import load
+from tenor.errors import InputError
+
+
+class ArrowTable(Protocol):
+    """A pandas, Arrow or any other table that offers the Arrow stream interface."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+_Path: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = _Path | Sequence[_Path] | pl.DataFrame | pl.LazyFrame | ArrowTable | Corpus
+
+
+def read(
+    source: Source,
+    *,
+    text: str | Sequence[str] | None = None,
+    rating: str | None = None,
+    date: str | None = None,
+    item: str | None = None,
+    user: str | None = None,
+    id: str | None = None,
+    label: str | None = None,
+    date_format: str | None = None,
+    where: Where | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+    reserved: Collection[str] = (),
+    require_text: bool = True,
+) -> Corpus:
+    """Read files, texts or a table.
+
+    A role that is not named is picked from the columns' names and values; "none" leaves it out.
+    Input columns named in `reserved` get the prefix `input_`. Without `require_text`, input
+    that has no text column, such as a table of ratings, gets empty texts.
+    """
+    texts = [text] if isinstance(text, str) else list(text or ())
+    options = zip(roles.ROLES, (rating, date, item, user, id, label), strict=True)
+    asked = {role: name for role, name in options if name}
+    conditions = conditions_of(where)
+    if isinstance(source, Corpus):
+        if texts or asked or conditions or date_format or since or until:
+            raise InputError(
+                f"{source.name} has been read already, so its columns and rows are chosen.\n"
+                "Give these options to tenor.read instead."
+            )
+        return with_reserved(source, reserved)
+    loaded = load(source, {folded(name) for name in (*texts, *asked.values())} - {"none"})
+    fields, chosen = assign_roles(loaded, texts, asked, require_text)
+    corpus = assemble(loaded, fields, chosen, asked, date_format, reserved)
+    return select(corpus, conditions, since, until)
+
+
+def read_table(source: Source) -> pl.DataFrame:
+    """Read a table as it stands, with no roles and no need for a text column."""
+    return source.table if isinstance(source, Corpus) else load(source).table

@@ -1,0 +1,150 @@
+"""Choose the rating, date, item, user, id and label columns from their names and values."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from tenor.corpus.dates import AmbiguousDatesError, parse_dates
+from tenor.corpus.names import is_question, rank, words
+from tenor.corpus.profile import Profile
+from tenor.corpus.ratings import read_rating
+from tenor.corpus.text_columns import is_reply
+
+ROLES = ("rating", "date", "item", "user", "id", "label")
+
+_THING = (
+    "product|item|app|application|business|hotel|restaurant|listing|movie|film|book|game|place|"
+    "course|property|clothing|drug|store|firm|company|employer|airline|offering|venue|beer|recipe"
+)
+_PERSON = "user|reviewer|author|customer|respondent|member|guest|requester|consumer|buyer|profile"
+_OF_REVIEW = r"(review |reviewer |user |customer |your |im )?"
+_WHEN = r"(date|time|datetime|timestamp|at|on|utc)"
+# Patterns over a name's words, from the surest to the weakest.
+_NAMES = {
+    "rating": (
+        rf"{_OF_REVIEW}(overall( rating| score| star)?|(rating|score) overall)",
+        rf"{_OF_REVIEW}(star|rating|star rating|rating star|rating value|(number of|num) star)",
+        rf"{_OF_REVIEW}score|(.* )?(nps|csat)( score| rating)?|net promoter score",
+        r".*\b(likely|likelihood)\b.*\brecommend\b.*|.*\boverall\b.*",
+        r"(.* )?(rating|rate|rated|star|satisfied|satisfaction|scale)( .*)?|.* score|grade|points",
+        r"bewertung|sterne|note|nota|étoiles|estrellas|puntuación|valoración|voto",
+        r"voted up|(is )?recommend(ed|ation)?( ind)?",
+    ),
+    "date": (
+        rf"(unix )?(review|comment|feedback|response) {_WHEN}|date( of)? review|date|datetime|at",
+        rf"(.* )?({_WHEN} )?(created|published|posted|submitted|reviewed|recorded|written)"
+        rf"( {_WHEN})*|(submit|submission|publish|post|creation) {_WHEN}.*",
+        r"(unix )?(time|timestamp|time stamp)|datum|fecha|data|day|when",
+        r"(.* )?(date|time|timestamp|datetime|updated|modified|month)( .*)?|.* at",
+    ),
+    "item": (
+        rf"asins?|(.* )?({_THING}) (id|asin|sku|code)|sku|isbn|gmap id|package name",
+        rf"parent asin|(.* )?({_THING}) (name|title)|{_THING}|produkt|produit|producto",
+        r"variation|variant|model|branch|brand|title",
+    ),
+    "user": (
+        rf"(.* )?({_PERSON}) (steam )?id|steam id|uid",
+        rf"(review )?({_PERSON})( (user |display |screen |full )?name)?|(screen|nick) ?name",
+    ),
+    "id": (
+        r"(review|comment|feedback|response|ticket|tweet|recommendation|submission) (id|number)",
+        r"id|uuid|(doc|document|record|unique|row|text|sentence|query|message|post) id",
+        r"key|file",
+    ),
+    "label": (
+        r"(gold |true |class )?label",
+        r"class|target|intent|(\w+ )?sentiment( label)?|polarity",
+        r"category|topic|emotion|liked|label (text|name)",
+    ),
+}
+_TOTAL = r"count|total|avg|average|mean|helpful\w*|votes?|useful\w*|confidence|probability"
+_NEVER = {
+    "rating": rf"\b({_TOTAL}|sentiment|date|time|id|price|weighted|number of rating|num rating)\b",
+    "date": r"\b(birth\w*|dob|since|joined|join|zone|scraped?|crawled?|spent|playtime|played)\b",
+}
+_SPELLED_RATING = re.compile(
+    r"(?i)(rated )?\d[\d.,]* ?(out of \d+.*|stars?|/ ?(5|10))|[★☆⭐\ufe0f]+"
+)
+_SPELLED_DATE = re.compile(
+    r"(?i).*(\d{1,4}([-/.])\d\d?\2\d{2,4}|[a-z]{3}\W+(\d\d?\W+)?\d{4}).{0,25}"
+)
+_READABLE_SHARE = 0.6
+
+
+def choose(role: str, profiles: Sequence[Profile]) -> str | None:
+    """The likeliest column for a role, if its values bear its name out."""
+    ranked = [(_name_rank(role, profile.name), profile) for profile in profiles]
+    named = sorted(((r, p) for r, p in ranked if r is not None), key=lambda pair: pair[0])
+    fitting = [(r, profile) for r, profile in named if profile.values and _FITS[role](profile)]
+    if role == "date":
+        # Of two equal names, as with reviewTime and unixReviewTime, the plainer values win.
+        fitting.sort(key=lambda pair: (pair[0], _date_share(pair[1]) is None))
+    if fitting:
+        return fitting[0][1].name
+    pattern = {"rating": _SPELLED_RATING, "date": _SPELLED_DATE}.get(role)
+    if pattern is None:
+        return None
+    unnamed = (p for p in profiles if not _is_ruled_out(role, p.name) and p.mean_words <= 6)
+    shaped = (p for p in unnamed if p.share_matching(pattern) >= 0.9 and _FITS[role](p))
+    # A column that only looks like dates is not worth stopping to ask about.
+    return next((p.name for p in shaped if role != "date" or _date_share(p) is not None), None)
+
+
+def _is_ruled_out(role: str, name: str) -> bool:
+    if is_reply(name):
+        return True
+    if is_question(name):
+        return role not in _NEVER
+    return role in _NEVER and bool(re.search(_NEVER[role], words(name)))
+
+
+def _name_rank(role: str, name: str) -> int | None:
+    return None if _is_ruled_out(role, name) else rank(name, _NAMES[role])
+
+
+def _holds_ratings(profile: Profile) -> bool:
+    read = {value: read_rating(value) for value in set(profile.values)}
+    ratings = [rating for value in profile.values if (rating := read[value])]
+    if is_question(profile.name) or re.fullmatch("bewertung|note", words(profile.name)):
+        has_numbers = profile.share_matching(re.compile(r"\d.{0,30}")) >= _READABLE_SHARE
+        if not has_numbers:
+            return False
+    on_a_scale = sum(-10 <= value <= (top or 100) for value, top in ratings)
+    return on_a_scale >= max(len(profile.values) * 0.5, len(ratings) * 0.75)
+
+
+def _date_share(profile: Profile) -> float | None:
+    """Share of the sample that reads as dates; None if the order of day and month is open."""
+    try:
+        dates = parse_dates(pl.Series(profile.values, dtype=pl.String), "")
+    except AmbiguousDatesError:
+        return None
+    return 1 - dates.null_count() / len(dates)
+
+
+def _holds_dates(profile: Profile) -> bool:
+    # Five digits are an Excel day number under "date", but a duration under "time".
+    if "date" not in words(profile.name) and profile.share_matching(re.compile(r"[\d.]{1,7}")):
+        return False
+    share = _date_share(profile)
+    return share is None or share >= 0.5
+
+
+def _holds_items(profile: Profile) -> bool:
+    return _holds_keys(profile) and (words(profile.name) != "title" or profile.distinct_share < 1)
+
+
+def _holds_keys(profile: Profile) -> bool:
+    flags = re.compile("true|false|yes|no", re.IGNORECASE)
+    return not profile.column.dtype.is_nested() and profile.share_matching(flags) < 1
+
+
+_FITS: dict[str, Callable[[Profile], bool]] = {
+    "rating": _holds_ratings,
+    "date": _holds_dates,
+    "item": _holds_items,
+    "user": _holds_keys,
+    "id": lambda profile: _holds_keys(profile) and profile.distinct_share > 0.5,
+    "label": lambda profile: profile.mean_words <= 5,
+}

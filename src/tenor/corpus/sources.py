@@ -1,0 +1,178 @@
+"""Gather a source, be it files, folders, texts or another library's table, into one table."""
+
+import glob
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tenor.corpus import files, limits
+from tenor.corpus.frames import Part, aligned, flattened, from_pandas, stacked
+from tenor.corpus.json_records import from_records
+from tenor.corpus.names import counted, listed, quoted
+from tenor.errors import InputError
+
+_TABLES = files.DELIMITED | files.JSON | files.BINARY
+
+
+@dataclass(frozen=True)
+class Input:
+    """Every record of a source, before any column has a role."""
+
+    name: str
+    table: pl.DataFrame
+    notes: list[str]
+    columns_by_file: list[tuple[str, list[str]]]
+
+
+def load(source: Any, named: Collection[str] = ()) -> Input:
+    notes: list[str] = []
+    paths = _paths_in(source)
+    if paths:
+        parts = [part for path in paths for part in _parts_at(path, named, notes)]
+        name = _display_name([_short_name(path) for path in paths])
+    else:
+        parts = [_in_memory(source)]
+        name = parts[0].name
+    filled = [part for part in parts if part.table.height]
+    if not filled:
+        columns = parts[0].table.columns if paths else []
+        problem = f"has a header ({listed(columns)}) but no records" if columns else "is empty"
+        raise InputError(f"{name} {problem}.\nPass input that holds at least one record.")
+    notes += [f"{part.name} has no records." for part in parts if not part.table.height]
+    notes += [note for part in filled for note in part.notes]
+    tables = aligned([flattened(part.table) for part in filled])
+    by_file = [(part.name, table.columns) for part, table in zip(filled, tables, strict=True)]
+    for part, table in zip(filled, tables, strict=True):
+        _check_sizes(part.name, table)
+    return Input(name, stacked(tables), notes, by_file)
+
+
+def _paths_in(source: Any) -> list[Path]:
+    if isinstance(source, str | os.PathLike):
+        if not os.fspath(source):
+            raise InputError(
+                "The path is empty.\nName a file or a folder, or - for standard input."
+            )
+        if "://" in str(source):
+            raise InputError(f"{quoted(source)} is an address.\nDownload it, and pass the file.")
+        return [Path(source)]
+    if isinstance(source, list | tuple) and any(isinstance(p, os.PathLike) for p in source):
+        return [Path(path) for path in source]
+    return []
+
+
+def _short_name(path: Path) -> str:
+    return "standard input" if path == files.STANDARD_INPUT else path.name or path.resolve().name
+
+
+def _display_name(names: Sequence[str]) -> str:
+    if len(names) <= 3:
+        return ", ".join(names)
+    return f"{names[0]} and {len(names) - 1:,} more files"
+
+
+def _parts_at(path: Path, named: Collection[str], notes: list[str]) -> list[Part]:
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib raises on "~$lock.xlsx"
+    # Unlike pathlib, os.path answers False for a text too long to be a file's name.
+    if path != files.STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110
+        return [part for match in _matches(path) for part in _parts_at(match, named, notes)]
+    if path != files.STANDARD_INPUT and path.is_dir():
+        return _read_folder(path, named, notes)
+    return [files.read_file(path, _short_name(path), named)]
+
+
+def _matches(pattern: Path) -> list[Path]:
+    found = sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+    found = [path for path in found if path.exists() and not _is_passed_over(path)]
+    if "**" in str(pattern):
+        found = [path for path in found if path.is_file() and not _is_output(path.parent)]
+    if found:
+        return found
+    if set("*?[") & set(str(pattern)):
+        raise InputError(f"No file matches {quoted(pattern)}.\nCheck the pattern and the folder.")
+    hint = " In Python, pass texts as a list." if " " in pattern.name and not pattern.suffix else ""
+    raise InputError(f"There is no file or folder {str(pattern)[:300]!r}.\nCheck the path.{hint}")
+
+
+def _is_output(folder: Path) -> bool:
+    return os.path.isfile(folder / "tenor.json")  # noqa: PTH113 - False where pathlib raises
+
+
+def _is_passed_over(path: Path) -> bool:
+    """Hidden files, Excel's lock files, archive leftovers and tenor's own output."""
+    return path.name.startswith((".", "~$", "__MACOSX")) or _is_output(path)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    try:
+        children = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"{folder} could not be opened: {error.strerror}.") from error
+    for path in children:
+        if _is_passed_over(path):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+
+
+def _read_folder(folder: Path, named: Collection[str], notes: list[str]) -> list[Part]:
+    """The tables in a folder or, if it has none, its text files as one record each."""
+    if _is_output(folder):
+        raise InputError(
+            f"{folder} is a folder that tenor wrote.\nPass the original input, or one file in it."
+        )
+    found = {path.relative_to(folder).as_posix(): path for path in _walk(folder)}
+    tables = {name: path for name, path in found.items() if files.extension(path) in _TABLES}
+    prose = {name: path for name, path in found.items() if files.extension(path) in files.PROSE}
+    chosen = tables or prose
+    if not chosen:
+        raise InputError(
+            f"The folder {folder} holds no CSV, TSV, JSON, Parquet, XLSX or text file.\n"
+            "Name a file itself if it has another extension."
+        )
+    short = _short_name(folder)
+    if others := [name for name in found if name not in chosen]:
+        notes.append(f"Passed over {counted(len(others), 'file')} in {short}: {listed(others, 3)}.")
+    if tables:
+        return [files.read_file(path, name, named) for name, path in tables.items()]
+    notes.append(f"Read each text file in {short} as one record.")
+    records = ({"file": n, "text": files.read_document(path, n)} for n, path in prose.items())
+    return [Part(short, from_records(short, records))]
+
+
+def _in_memory(source: Any) -> Part:
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
+    if isinstance(source, pl.DataFrame):
+        return Part("table", source)
+    if isinstance(source, pl.Series):
+        return Part("table", source.to_frame(source.name or "text"))
+    if type(source).__module__.partition(".")[0] == "pandas" and hasattr(source, "iloc"):
+        frame = source if source.ndim == 2 else source.to_frame(source.name or "text")
+        return Part("table", from_pandas(frame))
+    if hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
+        return _in_memory(pl.DataFrame(source) if hasattr(source, "schema") else pl.Series(source))
+    if hasattr(source, "__iter__") and not isinstance(source, bytes | bytearray | dict):
+        return Part("texts", from_records("texts", source))
+    raise InputError(
+        f"A {type(source).__name__} cannot be read as a corpus.\n"
+        "Pass a path, a list of texts, or a Polars, pandas or Arrow table."
+    )
+
+
+def _check_sizes(name: str, table: pl.DataFrame) -> None:
+    limits.check_width(name, table.width)
+    for column in table:
+        if (
+            column.dtype == pl.String
+            and (column.str.len_bytes() > limits.MAX_CELL_CHARACTERS).any()
+        ):
+            rows = (column.str.len_chars() > limits.MAX_CELL_CHARACTERS).arg_true()
+            if len(rows):
+                raise limits.cell_too_long(f"{name}, column {column.name!r}, row {rows[0]},")

@@ -1,0 +1,88 @@
+"""Read the sheets of an Excel workbook that hold its records."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection
+
+import polars as pl
+
+from tenor.corpus import limits
+from tenor.corpus.frames import Part, aligned, stacked
+from tenor.corpus.header import count_names, grid_to_part
+from tenor.corpus.names import folded, listed
+from tenor.errors import InputError
+
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def read_workbook(name: str, data: bytes, named: Collection[str]) -> Part:
+    import fastexcel
+
+    sheets: dict[str, Part] = {}
+    try:
+        if data.startswith(b"PK"):
+            _check_archive(name, data)
+        book = fastexcel.read_excel(data)
+        for title in book.sheet_names:
+            sheet = book.load_sheet(title, header_row=None, dtypes="string")
+            if sheet.visible == "visible" and sheet.height:
+                limits.check_width(name, sheet.width)
+                sheets[title] = grid_to_part(name, _unescaped(sheet.to_polars()), named)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(
+            f"{name} is not a workbook that can be read: it may be damaged, locked with a "
+            "password, or another kind of archive.\nUnpack it, or save it again as XLSX or CSV."
+        ) from error
+    return _records_of(name, sheets, named) if sheets else Part(name, pl.DataFrame())
+
+
+def _check_archive(name: str, data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        limits.check_unpacked_size(name, len(data), sum(member.file_size for member in members))
+        for member in members:
+            if not member.filename.startswith("xl/worksheets/"):
+                continue
+            # A sheet is loaded as a full rectangle, so one far cell can take all the memory.
+            with archive.open(member) as sheet:
+                last = _LAST_CELL.search(sheet.read(4096))
+            if last and _column_number(last[1]) * int(last[2]) > limits.MAX_SHEET_CELLS:
+                raise InputError(
+                    f"{name} has a sheet that reaches cell {(last[1] + last[2]).decode()}, past "
+                    f"the limit of {limits.MAX_SHEET_CELLS:,} cells.\n"
+                    "Delete the rows and columns outside the table, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters)))
+
+
+def _unescaped(grid: pl.DataFrame) -> pl.DataFrame:
+    """Excel stores a carriage return in a cell as _x000D_."""
+    return grid.select(pl.all().str.replace_all("_x000D_", "\r", literal=True))
+
+
+def _records_of(name: str, sheets: dict[str, Part], named: Collection[str]) -> Part:
+    """The sheet with the most text, and every other that has the same columns."""
+
+    def weight(part: Part) -> tuple[bool, bool, int]:
+        columns = part.table.columns
+        is_named = any(folded(column) in named for column in columns)
+        size = sum(int(column.str.len_bytes().sum()) for column in part.table)
+        return is_named, size > 0 and count_names(columns, ()) > 0, size
+
+    def header(part: Part) -> set[str]:
+        return set(map(folded, part.table.columns))
+
+    main = max(sheets.values(), key=weight)
+    chosen = {title: part for title, part in sheets.items() if header(part) == header(main)}
+    notes = [note for part in chosen.values() for note in part.notes]
+    if len(sheets) > 1:
+        others = [title for title in sheets if title not in chosen]
+        passed = f", and passed over {listed(others)} (other columns)" if others else ""
+        noun = "sheets" if len(chosen) > 1 else "sheet"
+        notes.append(f"Read the {noun} {listed(list(chosen))} of {name}{passed}.")
+    return Part(name, stacked(aligned([part.table for part in chosen.values()])), notes)
