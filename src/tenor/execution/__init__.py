@@ -1,0 +1,1 @@
+"""Running batches, and resuming them."""

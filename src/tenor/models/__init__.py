@@ -1,0 +1,1 @@
+"""Encoders and the training loop that the jobs share."""

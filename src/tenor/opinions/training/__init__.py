@@ -1,0 +1,1 @@
+"""Training the opinion model. Needs the torch extra."""

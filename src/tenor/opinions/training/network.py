@@ -1,0 +1,105 @@
+"""The opinion model in torch, and its loss."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+
+from tenor.models.adapters import adaptable_encoder, learned_tensors
+from tenor.models.hub import HubModel
+from tenor.opinions import heads
+from tenor.opinions.training.examples import Example
+
+MAX_CONVENTIONS = 16
+_TOKENS_A_SENTENCE = 20
+# Aspect tag, aspect polarity, phrase tag, phrase polarity.
+_WORD_WEIGHTS = torch.tensor([0.7, 0.5, 0.3, 0.15]).repeat_interleave(3)
+_LINK_WEIGHT = 0.5
+
+
+class Network(torch.nn.Module):
+    def __init__(self, base: HubModel, rank: int) -> None:
+        super().__init__()
+        self.encoder: Any = adaptable_encoder(base, rank)
+        width = self.encoder.config.hidden_size
+        self.heads = torch.nn.Linear(width, heads.WIDTH)
+        self.gap_bias = torch.nn.Parameter(torch.zeros(heads.GAP_BUCKETS))
+        # Data sets disagree on what an aspect is. Each foreign convention gets a correction to the
+        # word heads, which absorbs its quirks while training and is then thrown away.
+        shape = MAX_CONVENTIONS, width, heads.WORD_CLASSES.stop
+        self.corrections = torch.nn.Parameter(torch.zeros(shape))
+
+    def tensors(self) -> dict[str, torch.nn.Parameter]:
+        """What a saved model holds."""
+        own = {f"heads.{name}": each for name, each in self.heads.named_parameters()}
+        return learned_tensors(self.encoder) | own | {"heads.gap_bias": self.gap_bias}
+
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        for name, parameter in self.tensors().items():
+            parameter.data.copy_(torch.from_numpy(arrays[name]))
+
+    def states(self, ids: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each token's state, padded, and the mean state of each sentence."""
+        lengths = torch.tensor([len(each) for each in ids])
+        longest, pad = int(lengths.max()), self.encoder.config.pad_token_id
+        padded = torch.tensor([each + [pad] * (longest - len(each)) for each in ids])
+        mask = torch.arange(longest) < lengths[:, None]
+        states = self.encoder(padded, attention_mask=mask).last_hidden_state.float()
+        return states, (states * mask[..., None]).sum(1) / lengths[:, None]
+
+    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
+        states, means = self.states([example.ids for example in batch])
+        counts = [len(example.first_tokens) for example in batch]
+        sentence = np.repeat(np.arange(len(batch)), counts)
+        words = states[sentence, np.concatenate([example.first_tokens for example in batch])]
+        with torch.autocast("cpu", enabled=False):
+            outputs = self.heads(words)
+            convention = torch.tensor([example.convention for example in batch])[sentence]
+            corrections = torch.einsum("wd,cdk->wck", words, self.corrections)
+            correction = corrections[torch.arange(len(words)), convention]
+            classes = outputs[:, heads.WORD_CLASSES] + correction * (convention > 0)[:, None]
+            log_chances = classes.view(-1, 4, 3).log_softmax(-1).flatten(1)
+            targets = torch.from_numpy(np.concatenate([example.words for example in batch]))
+            total = -(log_chances * targets * _WORD_WEIGHTS).sum()
+            total += _sentence_loss(self.heads(means), batch)
+            total += _LINK_WEIGHT * self._link_loss(outputs, batch, np.cumsum([0, *counts]))
+        return total * _TOKENS_A_SENTENCE / (states.shape[0] * states.shape[1])
+
+    def link_logits(
+        self, outputs: torch.Tensor, aspects: NDArray[np.intp], phrases: NDArray[np.intp]
+    ) -> torch.Tensor:
+        """For pairs of word spans, from the heads' outputs for each word."""
+        running = functional.pad(outputs.cumsum(0), (0, 0, 1, 0))
+
+        def mean(spans: NDArray[np.intp]) -> torch.Tensor:
+            first, after = torch.from_numpy(spans).T
+            return (running[after] - running[first]) / (after - first)[:, None]
+
+        match = mean(aspects)[:, heads.ASPECT_LINK] * mean(phrases)[:, heads.PHRASE_LINK]
+        return match.sum(1) * heads.LINK_SCALE + self.gap_bias[heads.gap_bucket(aspects, phrases)]
+
+    def _link_loss(
+        self, outputs: torch.Tensor, batch: Sequence[Example], shifts: NDArray[np.intp]
+    ) -> torch.Tensor:
+        links = [
+            (np.add([aspect, phrase], shift), chance)
+            for example, shift in zip(batch, shifts, strict=False)
+            for aspect, phrase, chance in example.links
+        ]
+        if not links:
+            return torch.zeros(())
+        spans = np.array([pair for pair, _ in links])
+        logits = self.link_logits(outputs, spans[:, 0], spans[:, 1])
+        targets = torch.tensor([chance for _, chance in links])
+        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+
+
+def _sentence_loss(outputs: torch.Tensor, batch: Sequence[Example]) -> torch.Tensor:
+    sentiment = torch.from_numpy(np.stack([example.sentiment for example in batch]))
+    flags = torch.from_numpy(np.stack([example.flags for example in batch]))
+    no_and_yes = functional.logsigmoid(outputs[:, heads.FLAG, None] * torch.tensor([-1, 1]))
+    sentiment_loss = -(outputs[:, heads.SENTIMENT].log_softmax(-1) * sentiment).sum()
+    return sentiment_loss - (no_and_yes * flags).sum()

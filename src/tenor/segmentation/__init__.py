@@ -1,0 +1,1 @@
+"""From text as read to the sentences that a model sees."""

@@ -1,0 +1,77 @@
+"""Split cleaned text into sentences that are short enough to encode whole."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from tenor.segmentation.cleaning import EMOJI_CLOSE, EMOJI_OPEN
+
+# No text has more tokens than UTF-8 bytes, so this keeps a sentence under the encoder's 512.
+MAX_BYTES = 400
+
+_ABBREVIATION = "".join(
+    rf"(?<!\b(?i:{word}))"
+    for word in ("mrs", "etc", "lbs", "inc", "min", "max", "vol", "prof", "dept", "approx")
+)
+# Breaks that reviewers make and sentencex does not see. Each match ends where a sentence starts.
+_INFORMAL_BREAK = re.compile(
+    rf"\.(?:(?<=[a-zA-Z]{{3}}\.)(?<=.{_ABBREVIATION}\.)|(?<=[a-z)] \.)|(?<=\bit\.)) +(?=[a-zA-Z])"
+    r"|[.!?](?<=[a-z)][.!?])(?=[A-Z][a-z]|[IA][ '])"
+    r"|[!?] +(?=[a-zA-Z])|[!?]{2}(?=[a-zA-Z])"
+    rf"|(?:\.\.|[…{EMOJI_CLOSE}]) *(?=[A-Z])"
+    r"|\n(?![a-z])|\n(?<=[.!?\n]\n)"
+)
+# Some sites strip all punctuation, which leaves a capital as the only sign of a new sentence.
+_BARE_BREAK = re.compile(
+    r" (?<=[a-z0-9] )(?=(?:The|This|There|They|It|We|Our|My|Also|No|Not|Very|Great|Good|Nice"
+    r"|Lovely|Excellent|Would|When|Had|Only|Staff|Room|Rooms|Breakfast|Location)\b)"
+)
+_PUNCTUATION = re.compile(r"[.!?,]")
+_EMOJI = re.compile(f"{EMOJI_OPEN}[^{EMOJI_CLOSE}]*{EMOJI_CLOSE}")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_PAUSES = ("\n", "; ", ".", " but ", ", ", " and ", " ")
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Spans in order, which together hold every character that is not white space."""
+    breaks = {0, len(text)}
+    breaks.update(found["start_index"] for found in sentencex.get_sentence_boundaries("en", text))
+    breaks.update(match.end() for match in _INFORMAL_BREAK.finditer(text))
+    if not _PUNCTUATION.search(text):
+        breaks.update(match.end() for match in _BARE_BREAK.finditer(text))
+
+    spans: list[tuple[int, int]] = []
+    last_has_words = False
+    for start, end in pairwise(sorted(breaks)):
+        piece = text[start:end]
+        has_words = bool(_WORD.search(_EMOJI.sub("", piece) if EMOJI_OPEN in piece else piece))
+        # An emoji, an emoticon or a list number belongs to the words beside it.
+        if spans and not (has_words and last_has_words):
+            spans[-1] = spans[-1][0], end
+            last_has_words |= has_words
+        else:
+            spans.append((start, end))
+            last_has_words = has_words
+    return [window for start, end in spans for window in _windows(text, start, end)]
+
+
+def _windows(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while start < end:
+        piece = text[start : min(end, start + MAX_BYTES)]
+        if not piece.isascii():
+            piece = piece.encode()[:MAX_BYTES].decode(errors="ignore")
+        if start + len(piece) < end:
+            piece = piece[: _best_pause(piece)]
+        if stripped := piece.strip():
+            first = start + len(piece) - len(piece.lstrip())
+            yield first, first + len(stripped)
+        start += len(piece)
+
+
+def _best_pause(piece: str) -> int:
+    for pause in _PAUSES:
+        if (at := piece.rfind(pause, len(piece) // 3)) > 0:
+            return at + 1
+    return len(piece)

@@ -1,0 +1,1 @@
+"""The data mix and settings behind the weights that tenor ships."""

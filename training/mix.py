@@ -1,0 +1,161 @@
+"""Every labelled source as examples, with what each can be trusted to say."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tenor.models.tokens import WordPieces
+from tenor.opinions import heads
+from tenor.opinions.training.examples import Example, from_spans, unlabelled
+from tenor.segmentation.cleaning import clean
+from training.splits import held_out, key, split
+from training.written import emoji_rows, written_rows
+
+# Passes over each source in one run. Under 1 is a sample.
+PASSES = {
+    "semeval14-restaurants": 4,
+    "semeval14-laptops": 4,
+    "dmaste-beauty": 2,
+    "dmaste-electronics": 2,
+    "dmaste-fashion": 2,
+    "dmaste-home": 2,
+    "aste-v2-14res": 3,
+    "aste-v2-14lap": 2,
+    "semeval16-restaurants": 1,
+    "mams-atsa": 0.4,
+    "oats-coursera": 0.2,
+    "oats-finefood": 0.2,
+    "oats-hotels": 0.3,
+    "mabsa-laptop": 0.6,
+    "mabsa-phone": 0.3,
+    "mabsa-sight": 0.2,
+    "device": 0.4,
+    "sst5": 1,
+    "dynasent-r1": 2,
+    "dynasent-r2": 2,
+    "subj": 0.35,
+    "tweeteval-irony": 2,
+    "tweeteval-offensive": 0.5,
+    "written": 4,
+    "emoji": 1,
+}
+# These mark spans by other rules than SemEval-2014 and DMASTE, which the model follows.
+FOREIGN = ("semeval16", "mams", "oats", "mabsa-laptop", "mabsa-phone", "mabsa-sight", "device")
+MARK_PHRASES = ("dmaste", "aste", "oats")
+MARK_EVERY_OPINION = ("dmaste", "oats", "semeval16")
+MAX_TOKENS = 96
+
+# A public sentence without these words is taken not to be a request, or a harm.
+_CUES = {
+    "request": re.compile(
+        r"\b(wish|should|please|pls|plz|need|would|could|hope|if only|add|bring|why|want|suggest"
+        r"|fix|must|prefer)|'d ",
+        re.IGNORECASE,
+    ),
+    "harm": re.compile(
+        r"\b(burn|rash|hurt|injur|sick|ill\b|allerg|fire|smok|shock|chok|cut|blister|itch|pain"
+        r"|irritat|poison|bleed|explo|spark|melt|broke? ?out|sting|swell|vomit|nause|danger|bit)",
+        re.IGNORECASE,
+    ),
+}
+
+
+def labelled(data: Path, pieces: WordPieces) -> dict[str, list[Example]]:
+    sources = {}
+    for name in PASSES:
+        sources[name] = [
+            example
+            for example in _examples(data, name, pieces)
+            if key(example.text) not in held_out(data) and 2 < len(example.ids) <= MAX_TOKENS
+        ]
+    return sources
+
+
+def sample(sources: dict[str, list[Example]], passes: dict[str, float], seed: int) -> list[Example]:
+    choose, drawn = random.Random(seed), []
+    for name, count in passes.items():
+        whole, share = divmod(count, 1)
+        drawn += sources[name] * int(whole)
+        drawn += choose.sample(sources[name], int(share * len(sources[name])))
+    return drawn
+
+
+def _examples(data: Path, name: str, pieces: WordPieces) -> Iterator[Example]:
+    if name in ("written", "emoji"):
+        for row in written_rows() if name == "written" else emoji_rows(1200):
+            yield from _written(row, pieces)
+        return
+    for row in split(data, name, "dev" if name == "dynasent-r2" else "train"):
+        if key(row["text"]) in held_out(data):
+            continue
+        if "aspects" in row:
+            yield from _with_spans(row, name, pieces)
+        else:
+            yield _with_label(row, name, pieces)
+
+
+def _written(row: dict, pieces: WordPieces) -> Iterator[Example]:
+    found = list(from_spans({"aspects": []} | row, pieces, phrases=True))
+    if len(found) == 1:
+        [example] = found
+        # Emoji rows and neutral lines come without marks, whether or not they name an aspect.
+        example.words *= 1 if row.get("aspects") or row.get("implicit") else 0.3
+        if row["sentiment"]:
+            example.sentiment[heads.POLARITIES.index(row["sentiment"])] = 1
+        for flag, value in row["flags"].items():
+            _flag(example, flag, value, 1)
+        yield example
+
+
+def _with_spans(row: dict, name: str, pieces: WordPieces) -> Iterator[Example]:
+    for example in from_spans(row, pieces, phrases=name.startswith(MARK_PHRASES)):
+        example.convention = next((at for at, f in enumerate(FOREIGN, 1) if name.startswith(f)), 0)
+        votes = example.words[:, heads.ASPECT_POLARITY] + example.words[:, heads.PHRASE_POLARITY]
+        signs = {heads.POLARITIES[at] for at in votes.sum(0).nonzero()[0]}
+        if not name.startswith("dmaste"):
+            whole_row = [*row.get("implicit", []), *row.get("categories", [])]
+            signs |= {each["polarity"] for each in whole_row}
+        if len(signs) == 1 and signs < {"positive", "negative"}:
+            example.sentiment[heads.POLARITIES.index(signs.pop())] = 0.4
+            _flag(example, "subjective", True, 0.15)
+        elif not signs and name.startswith(MARK_EVERY_OPINION):
+            example.sentiment[heads.NEUTRAL] = 0.15
+            _flag(example, "subjective", False, 0.1)
+        if name.startswith("aste"):
+            # The same sentences are in SemEval-2014 with all their aspects.
+            example.words[:, heads.ASPECT_TAG] = 0
+        _presume_ordinary(example, is_review=True)
+        yield example
+
+
+def _with_label(row: dict, name: str, pieces: WordPieces) -> Example:
+    text = clean(row["text"].replace("-lrb-", "(").replace("-rrb-", ")")).text
+    example, label = unlabelled(text, pieces), row["label"].removeprefix("very ")
+    _presume_ordinary(example, is_review=not name.startswith("tweeteval"))
+    if name == "subj":
+        _flag(example, "subjective", label == "subjective", 1)
+    elif name == "tweeteval-irony":
+        _flag(example, "ironic", label == "irony", 1)
+    elif name == "tweeteval-offensive":
+        _flag(example, "offensive", label == "offensive", 1)
+    elif label in heads.POLARITIES:
+        # In SST the middle class is a lukewarm opinion more often than none.
+        lukewarm = name == "sst5" and label == "neutral"
+        example.sentiment[heads.POLARITIES.index(label)] = 0.3 if lukewarm else 1
+        if not lukewarm:
+            _flag(example, "subjective", label != "neutral", 0.2)
+    return example
+
+
+def _presume_ordinary(example: Example, *, is_review: bool) -> None:
+    for flag, cues in _CUES.items():
+        if not cues.search(example.text):
+            _flag(example, flag, False, 0.1)
+    if is_review:
+        _flag(example, "ironic", False, 0.1)
+        _flag(example, "offensive", False, 0.1)
+
+
+def _flag(example: Example, flag: str, value: bool, weight: float) -> None:
+    example.flags[heads.FLAGS.index(flag)] = (0, weight) if value else (weight, 0)

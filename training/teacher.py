@@ -1,0 +1,41 @@
+"""The large model whose judgements the shipped one learns."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from tenor.models.hub import HubModel
+from tenor.opinions.training.examples import Example
+
+BASE = HubModel("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b")
+RANK = 32
+_ATTACHES_LEFT = re.compile(r"[.,!?;:)%'/-]")
+_ATTACHES_RIGHT = re.compile(r"[($#@/-]")
+_ENDING = re.compile(r"s|t|m|d|ve|re|ll")
+
+
+@cache
+def _tokenizer() -> Tokenizer:
+    return Tokenizer.from_file(str(BASE.file("tokenizer.json")))
+
+
+def retokenise(example: Example) -> Example:
+    """The same words in the teacher's tokens.
+
+    They are lower-cased and spaced by one rule, since case and spacing would tell the teacher
+    which data set a sentence came from.
+    """
+    text, starts, previous = "", [], ""
+    for start, end in example.word_spans:
+        word = example.text[start:end].lower()
+        joined = _ATTACHES_LEFT.fullmatch(word) or _ATTACHES_RIGHT.fullmatch(previous)
+        text += "" if joined or (previous == "'" and _ENDING.fullmatch(word)) else " "
+        starts.append(len(text))
+        text, previous = text + word, word
+    encoding = _tokenizer().encode(text)
+    ends = [end for _, end in encoding.offsets[:-1]]
+    first_tokens = np.searchsorted(ends, starts, side="right")
+    return replace(example, ids=encoding.ids, first_tokens=first_tokens)
