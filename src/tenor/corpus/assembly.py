@@ -37,7 +37,8 @@ def assemble(
             parsed = as_strings(column)
             parsed = (parsed if role == "id" else parsed.str.strip_chars()).replace("", None)
         if role in ("rating", "date"):
-            notes += _unread(role, column, parsed, loaded.name, must_read=role in asked)
+            must_read = role in asked or (role == "date" and bool(date_format))
+            notes += _unread(role, column, parsed, loaded.name, must_read)
         table = table.with_columns(parsed.alias(name))
     if date_format and "date" not in chosen:
         notes.append("--date-format was not used, since no date column was found: see --date.")

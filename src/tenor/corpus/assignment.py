@@ -13,8 +13,14 @@ from tenor.errors import InputError
 
 
 def assign_roles(
-    loaded: Input, texts: Sequence[str], asked: Mapping[str, str], require_text: bool
+    loaded: Input,
+    texts: Sequence[str],
+    asked: Mapping[str, str],
+    *,
+    require_text: bool,
+    has_date_format: bool,
 ) -> tuple[list[str], dict[str, str]]:
+    """The text columns, and the column of each other role that has one."""
     columns = loaded.table.columns
     fields = list(dict.fromkeys(find_column(n, columns, loaded.name, "--text") for n in texts))
     chosen = {
@@ -49,6 +55,9 @@ def assign_roles(
         _check_text_found(loaded, fields)
     for role in roles.ROLES:
         pick(role, free())
+    if has_date_format and "date" not in (*asked, *chosen):
+        # The format may be one that no value could be recognised without.
+        chosen |= {"date": profile.name for _, profile in roles.by_name("date", free())[:1]}
     return fields, {role: chosen[role] for role in roles.ROLES if role in chosen}
 
 

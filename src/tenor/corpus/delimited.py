@@ -101,7 +101,7 @@ def _fit(
     names = 0 if header is None else count_names(rows[header], named)
     # In prose a space follows the comma, and a line does not start or end with a number.
     seconds = [row[1] for row in even]
-    spaced = separator != "\t" and sum(cell.startswith(" ") for cell in seconds) > len(even) / 2
+    spaced = separator != "\t" and sum(cell.startswith(" ") for cell in seconds) >= len(even) / 2
     numeric = any(all(is_number_or_date(row[i]) for row in even[1:] or even) for i in (0, -1))
     if header is None or header > 0 or spaced:
         is_even = share >= 0.8 and (numeric or not spaced)
@@ -115,7 +115,7 @@ def _fitted(name: str, body: Iterable[Record], width: int, short: list[int]) -> 
     for line, cells, mended in body:
         if len(cells) == width:
             yield cells
-        elif mended and len(cells) < width:
+        elif mended:
             raise unclosed_quote(name, line)
         elif extent(cells) > width:
             raise InputError(

@@ -45,7 +45,10 @@ def read_file(path: Path, name: str, named: Collection[str]) -> Part:
         return read_workbook(name, data, named)
     text = _decode(name, data)
     del data
-    if not text or text.isspace():
+    if text.startswith("```"):
+        # A table pasted from a chat or a README keeps its fence. Line numbers stay as they were.
+        text = re.sub(r"\A```\w*|(?<=\n)```\s*\Z", "", text)
+    if re.fullmatch(r"[\s,;]*+", text):
         return Part(name, pl.DataFrame())
     if suffix in JSON or _JSON_START.match(text):
         return read_json(name, text, named)

@@ -26,7 +26,9 @@ def unique_names(header: Iterable[object]) -> list[str]:
     names: dict[str, str] = {}
     repeats: dict[str, int] = {}
     for position, cell in enumerate(header, start=1):
-        name = base = " ".join(_as_string(cell or "").split()) or f"column_{position}"
+        # Polars would take the names * and ^...$ for patterns.
+        tidy = re.sub(r"^\*$|^\^+(?=.*\$$)", "", " ".join(_as_string(cell or "").split()))
+        name = base = tidy or f"column_{position}"
         while name.casefold() in names:
             repeats[base] = repeats.get(base, 1) + 1
             name = f"{base}_{repeats[base]}"

@@ -1,6 +1,7 @@
 """Find the header among the first rows of a grid of cells, and make a table of the grid."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -62,7 +63,8 @@ def _header_by_names(rows: Sequence[Row], named: Collection[str]) -> int | None:
         values = sum(map(is_number_or_date, row))
         wider = extent(row) > widest_above
         only_names = names >= 2 and names == extent(row) == widest_above and position < 6
-        if names > values and ((wider and names >= most) or (only_names and not most)):
+        under_title = best is None or extent(rows[best]) == 1
+        if names > values and ((wider and names >= most) or (only_names and under_title)):
             best, most = position, names
         widest_above = max(widest_above, extent(row))
     if best is not None and extent(rows[best]) == 1 and widest_above > 1:
@@ -72,10 +74,15 @@ def _header_by_names(rows: Sequence[Row], named: Collection[str]) -> int | None:
 
 
 def _header_by_shape(rows: Sequence[Row]) -> int | None:
-    widest = max(map(extent, rows), default=0)
+    extents = Counter(map(extent, rows))
+    # One overlong row must not make the rows above it look like titles.
+    repeated = [width for width, count in extents.items() if count > 1 and width > 1]
+    widest = max(repeated or extents, default=0)
     if widest <= 1:
         return _lone_header([row[0].strip() for row in rows[:2]])
     position = next(i for i, row in enumerate(rows) if extent(row) > widest / 2)
+    if position >= _MOST_TITLE_ROWS:
+        return None
     cells = [cell.strip() for cell in rows[position]]
     if [cell for cell in cells if cell] == [str(i) for i in range(sum(map(bool, cells)))]:
         return position  # pandas numbers columns that have no names
@@ -128,7 +135,16 @@ def to_part(name: str, records: pl.DataFrame, head: Sequence[Row], layout: Layou
         if repeats.any():
             table = table.filter(~repeats)
             notes.append(f"Passed over {counted(int(repeats.sum()), 'repeated header')} in {name}.")
+    if table.height > 1 and table.width > 1 and _is_total(table.row(-1)):
+        table = table.head(-1)
+        notes.append(f"Passed over the row of totals at the end of {name}.")
     return Part(name, table, notes)
+
+
+def _is_total(row: Sequence[str | None]) -> bool:
+    label, *cells = [cell.strip() for cell in row if cell] or [""]
+    is_label = re.fullmatch(r"(grand )?totals?:?|sum|average", label, re.IGNORECASE)
+    return bool(is_label and cells) and all(map(is_number_or_date, cells))
 
 
 def grid_to_part(name: str, grid: pl.DataFrame, named: Collection[str]) -> Part:

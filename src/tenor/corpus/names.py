@@ -47,7 +47,7 @@ def _segments(token: str) -> tuple[str, ...] | None:
 def words(name: str) -> str:
     """The name as lower-case words with single spaces, without digits or known plurals."""
     # Feeds wrap each value in an object, as in {"title": {"label": ...}}.
-    name = re.sub(r"(?<=\w)\.(label|value|\$t)$", "", name[:500])
+    name = re.sub(r"(?i)(?<=\w)\.(label|value|\$t)$", "", name[:500])
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     tokens = re.findall(r"[^\W\d_]+", re.sub("['’]", "", spaced).lower())
     return " ".join(

@@ -10,6 +10,7 @@ from tenor.corpus.frames import as_strings
 
 SAMPLE_SIZE = 200
 _MISSING = frozenset(["", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"])
+_FLAG = re.compile("true|false|yes|no|y|n", re.IGNORECASE)
 _NOT_WORDS = re.compile(
     r"[-+$€£]?\d[\d\s.,:/%TZ+-]*|true|false|(https?://|www\.)\S+|\S+@\S+\.\w+"
     r"|\d+ (minute|hour|day|week|month|year|star)s?( ago)?"
@@ -64,6 +65,10 @@ class Profile:
     def is_choice(self) -> bool:
         """Whether cells come from a short list of short answers."""
         return self.distinct_share <= 0.25 and self.mean_words < 3.5 and len(set(self.values)) <= 12
+
+    @cached_property
+    def is_flag(self) -> bool:
+        return self.share_matching(_FLAG) == 1
 
     def share_matching(self, pattern: re.Pattern[str]) -> float:
         return sum(bool(pattern.fullmatch(v)) for v in self.values) / max(1, len(self.values))

@@ -9,11 +9,12 @@ import polars as pl
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import words
 
-_NUMBER = r"-?(?:\d+(?:[.,]\d+)?|[.,]\d+)"
+_NUMBER = r"-?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d\d?)?"
 _OUT_OF = re.compile(
     rf"({_NUMBER})\s*(?:stars?\s*)?(?:/|out of|of|von|sur|su|de|van|av)\s*(\d+(?:[.,]0+)?)(?![\d/])"
 )
-_ALONE = re.compile(rf"(?:[^\d-]*[^\w-]|[a-z]+_)?\+?({_NUMBER})(\D*)")
+_LEAD_IN = r"(?:[a-z ]+[(:=_] ?|(?:rated|rating|score|stars?) |['★⭐ ]*)"
+_ALONE = re.compile(rf"{_LEAD_IN}\+?({_NUMBER})(\D*)")
 _SPELLED = {word: str(i) for i, word in enumerate(["zero", "one", "two", "three", "four", "five"])}
 _VERDICTS = {
     **dict.fromkeys(["true", "yes", "recommended", "👍"], 1.0),

@@ -72,10 +72,15 @@ _SPELLED_DATE = re.compile(
 _READABLE_SHARE = 0.6
 
 
+def by_name(role: str, profiles: Sequence[Profile]) -> list[tuple[int, Profile]]:
+    """Columns whose names suggest a role, each with its rank, surest first."""
+    ranked = [(_name_rank(role, profile.name), profile) for profile in profiles]
+    return sorted(((r, p) for r, p in ranked if r is not None), key=lambda pair: pair[0])
+
+
 def choose(role: str, profiles: Sequence[Profile]) -> str | None:
     """The likeliest column for a role, if its values bear its name out."""
-    ranked = [(_name_rank(role, profile.name), profile) for profile in profiles]
-    named = sorted(((r, p) for r, p in ranked if r is not None), key=lambda pair: pair[0])
+    named = by_name(role, profiles)
     fitting = [(r, profile) for r, profile in named if profile.values and _FITS[role](profile)]
     if role == "date":
         # Of two equal names, as with reviewTime and unixReviewTime, the plainer values win.
@@ -136,8 +141,7 @@ def _holds_items(profile: Profile) -> bool:
 
 
 def _holds_keys(profile: Profile) -> bool:
-    flags = re.compile("true|false|yes|no", re.IGNORECASE)
-    return not profile.column.dtype.is_nested() and profile.share_matching(flags) < 1
+    return not profile.column.dtype.is_nested() and not profile.is_flag
 
 
 _FITS: dict[str, Callable[[Profile], bool]] = {

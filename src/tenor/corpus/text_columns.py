@@ -78,7 +78,7 @@ def choose_text(profiles: Sequence[Profile], item: pl.Series | None, source: str
     wordy = [p for p in profiles if p.holds_words and not is_reply(p.name)]
     eligible = [p for p in wordy if is_question(p.name) or not _is_about_something_else(p)]
     # A column of yes and no is the text only if nobody wrote anything freer.
-    eligible = [p for p in eligible if not p.is_choice or stance_of(p.name)] or eligible
+    eligible = [p for p in eligible if not p.is_choice or _is_prompted(p)] or eligible
     prompted = [p for p in eligible if _is_prompted(p)]
     rest = [p for p in eligible if p not in prompted and not is_question(p.name)]
     bodies = prompted + _best_named(rest, _BODIES[:2] if prompted else _BODIES, source, prompted)
@@ -102,11 +102,11 @@ def _is_about_something_else(profile: Profile) -> bool:
 def _is_prompted(profile: Profile) -> bool:
     """Whether a column answers an open question, such as what was liked."""
     if stance_of(profile.name):
-        return not (profile.is_choice and profile.mean_words < 1.5)
+        return not profile.is_flag
     if not is_question(profile.name) or _PERSONAL_QUESTION.search(words(profile.name)):
         return False
     if _OPEN_QUESTION.search(words(profile.name)):
-        return profile.mean_words >= 2
+        return profile.mean_words >= 2 and not profile.is_choice
     return profile.mean_words >= 4 and profile.distinct_share > 0.5
 
 

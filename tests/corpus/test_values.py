@@ -1,0 +1,126 @@
+"""Ratings and dates, in the spellings that people use."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from tenor.corpus import read
+from tenor.errors import InputError
+
+
+def corpus_of(column, values, **options):
+    return read(pl.DataFrame({"text": ["Good"] * len(values), column: values}), **options)
+
+
+@pytest.mark.parametrize(
+    ("spellings", "ratings", "scale"),
+    [
+        (["4", "4,5", " 2.0 ", "3e0"], [4, 4.5, 2, 3], (1, 5)),
+        (["4/5", "5.0 out of 5 stars", "Rated 3 of 5 bubbles"], [4, 5, 3], (1, 5)),
+        (["2/10", "3 / 10"], [2, 3], (1, 10)),
+        (["4/5", "3/5", "6/10"], [4, 3, 3], (1, 5)),
+        (["★★★☆☆", "⭐⭐", "1 star", "FIVE"], [3, 2, 1, 5], (1, 5)),
+        (["5 - Very satisfied", "Poor (1)"], [5, 1], (1, 5)),
+        (["0", "7", "10"], [0, 7, 10], (0, 10)),
+        (["80%", "15%"], [80, 15], (0, 100)),
+        (["-2", "0", "2"], [-2, 0, 2], (-2, 2)),
+        (["Recommended", "Not Recommended"], [1, 0], (0, 1)),
+        (["1", "1"], [1, 1], (1, 5)),
+        (["4", "2", "#DIV/0!", "n/a", None], [4, 2, None, None, None], (1, 5)),
+        (["4"] * 60 + ["55", "-1"], [4] * 60 + [None, None], (1, 5)),
+    ],
+)
+def test_ratings_and_their_scale_are_read(spellings, ratings, scale):
+    corpus = corpus_of("rating", spellings)
+    assert corpus.role("rating").dtype == pl.Float64
+    assert (corpus.role("rating").to_list(), corpus.rating_scale) == (ratings, scale)
+
+
+def test_nps_is_out_of_ten_however_low_the_answers():
+    assert corpus_of("NPS", [3, 5]).rating_scale == (0, 10)
+
+
+def test_unread_ratings_are_counted_in_a_note():
+    assert corpus_of("stars", ["4", "n/a", None, "5", "?"]).notes == (
+        "2 ratings in 'stars' could not be read, first 'n/a' in row 1.",
+    )
+
+
+@pytest.mark.parametrize("role", ["rating", "date"])
+def test_named_column_with_nothing_readable_is_an_error(role):
+    with pytest.raises(InputError, match=f"No {role} in column 'x' .* first 'soon' in row 0"):
+        corpus_of("x", ["soon"], **{role: "x"})
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2024-03-14",
+        "2024/3/14",
+        "2024-03-14T23:30:00.123-08:00",
+        "2024-03-14 01:10:36 UTC",
+        "14/03/2024",
+        "3/14/24 9:05 PM",
+        "14.03.2024",
+        "03 14, 2024",
+        "14-Mar-24",
+        "March 14th, 2024",
+        "Reviewed in the United States on March 14, 2024",
+        "Thu Mar 14 12:00:00 +0000 2024",
+        "Thu, 14 Mar 2024 12:00:00 GMT",
+        "14. März 2024",
+        "2024年3月14日",
+        "20240314",
+        "45365",
+        20240314,
+        1710417600,
+        1710417600000,
+        1710417600.5,
+        date(2024, 3, 14),
+    ],
+)
+def test_date_is_read_as_written(spelling):
+    assert corpus_of("date", [spelling, None]).role("date").to_list() == [date(2024, 3, 14), None]
+
+
+def test_one_clear_date_settles_the_order_for_the_column():
+    dates = corpus_of("date", ["03/04/2024"] * 500 + ["25/04/2024"]).role("date")
+    assert dates[0] == date(2024, 4, 3)
+
+
+@pytest.mark.parametrize(
+    ("values", "problem"),
+    [
+        (["03/04/2024", "05/06/2024"], "'03/04/2024' could have the day or the month first"),
+        (["25/04/2024", "04/25/2024"], "first in '25/04/2024' but not in '04/25/2024'"),
+    ],
+)
+def test_open_order_is_an_error_that_names_the_option(values, problem):
+    with pytest.raises(InputError, match=f"(?s)column 'date'.*{problem}.*--date-format"):
+        corpus_of("date", values)
+
+
+@pytest.mark.parametrize(
+    ("date_format", "expected"),
+    [
+        ("%d/%m/%Y", date(2005, 4, 3)),
+        ("%m/%d/%y", date(2005, 3, 4)),
+        ("DD/MM/YYYY", date(2005, 4, 3)),
+        ("ymd", date(2003, 4, 5)),
+    ],
+)
+def test_date_format_settles_the_order(date_format, expected):
+    corpus = corpus_of("date", ["03/04/05 10:00"], date_format=date_format)
+    assert corpus.role("date").to_list() == [expected]
+
+
+def test_date_format_reads_a_spelling_that_is_not_usual():
+    corpus = corpus_of("date", ["14032024", "01122023"], date_format="%d%m%Y")
+    assert corpus.role("date").to_list() == [date(2024, 3, 14), date(2023, 12, 1)]
+
+
+@pytest.mark.parametrize("date_format", ["european", "%Q"])
+def test_bad_date_format_is_an_error(date_format):
+    with pytest.raises(InputError, match="is not a date format"):
+        corpus_of("date", ["03/04/2024"], date_format=date_format)
