@@ -145,7 +145,7 @@ def test_unknown_column_is_an_error_that_lists_the_columns():
 
 
 def test_ratings_without_text_are_read_on_request():
-    corpus = read(table("userId=key", "movieId=code", "rating=stars"), require_text=False)
+    corpus = read(table("userId=key", "movieId=code", "rating=stars", "x=mood"), require_text=False)
     assert corpus.columns == {"rating": "rating", "item": "movieId", "user": "userId"}
-    assert corpus.table.row(0) == (0, "", "k0", "B001", 1.0)
+    assert corpus.table.row(0) == (0, "", "k0", "B001", 1.0, "positive")
     assert corpus.field_lengths.shape == (8, 0)

@@ -68,6 +68,8 @@ def test_unclosed_quote_names_its_line_whatever_follows(write, later):
         'review,stars\n"open,5\nmy screen is 12",4\n',
         'review\n"open\nfine\n"quoted, later"\n',
         'review,stars\n"open,5\n"quoted",4\n',
+        'label,text\npos,"open\nneg,my screen is 12"\n',
+        'id\ttext\n1\t"open\n2\tends with a quote"\n',
     ],
 )
 def test_unclosed_quote_in_the_first_record_names_line_two(write, content):
@@ -75,8 +77,8 @@ def test_unclosed_quote_in_the_first_record_names_line_two(write, content):
         read(write(content))
 
 
-def test_quoted_cell_may_hold_lines_that_look_like_records(write):
-    text = "Pros:\n1, cheap\n2, small"
+@pytest.mark.parametrize("text", ["Pros:\n1, cheap\n2, small", "Good\n2, and it cost 12"])
+def test_quoted_cell_may_hold_lines_that_look_like_records(write, text):
     assert read(write(f'stars,review\n5,"{text}"\n')).table["text"].to_list() == [text]
 
 

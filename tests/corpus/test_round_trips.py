@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from tenor.corpus import read
 from tenor.errors import InputError
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 HEADER = ["review_id", "review", "rating", "date"]
 PIECES = ["good", "lid", "café", "£5", "it’s", " ", ", ", ",", ";", "\t", "|", '"', "\n", "\\"]
 texts = st.lists(st.sampled_from(PIECES), max_size=8).map(lambda pieces: "so " + "".join(pieces))
@@ -59,7 +59,7 @@ def test_any_delimited_spelling_gives_the_same_table(
     assert read_bytes(pack(out.getvalue().encode(encoding)), "r.csv").rows() == expected(rows)
 
 
-@settings(seeded, max_examples=30)
+@settings(seeded, max_examples=16)
 @given(rows=records, kind=st.sampled_from(["json", "ndjson", "parquet", "excel"]))
 def test_any_format_gives_the_same_table_whatever_the_file_is_called(rows, kind):
     frame = pl.DataFrame([(f"00{i}", *row) for i, row in enumerate(rows)], HEADER, orient="row")

@@ -37,6 +37,14 @@ def test_ratings_and_their_scale_are_read(spellings, ratings, scale):
     assert (corpus.role("rating").to_list(), corpus.rating_scale) == (ratings, scale)
 
 
+def test_date_column_that_cannot_be_used_is_reported():
+    corpus = corpus_of("date", ["2 weeks ago"])
+    assert corpus.role("date") is None
+    assert corpus.notes == (
+        "Column 'date' is not used as the date: it has values like '2 weeks ago'.",
+    )
+
+
 def test_nps_is_out_of_ten_however_low_the_answers():
     assert corpus_of("NPS", [3, 5]).rating_scale == (0, 10)
 

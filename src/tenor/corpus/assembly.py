@@ -84,9 +84,11 @@ def _unread(
 def _joined(texts: Sequence[pl.Series], height: int) -> pl.Series:
     if len(texts) <= 1:
         return (texts[0] if texts else pl.repeat("", height, eager=True)).alias("text")
-    filled = [pl.lit(column.replace("", None)) for column in texts]
-    joined = pl.concat_str(filled, separator="\n", ignore_nulls=True).fill_null("")
-    return pl.select(text=joined).to_series()
+    fields = pl.DataFrame({str(i): column for i, column in enumerate(texts)})
+    joined = pl.concat_str(pl.all().replace("", None), separator="\n", ignore_nulls=True)
+    # Joining everything at once takes three times the text's size in passing.
+    slices = [part.select(text=joined.fill_null("")) for part in fields.iter_slices(5_000)]
+    return pl.concat(slices, rechunk=False).to_series()
 
 
 def _new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]:

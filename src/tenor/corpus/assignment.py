@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from tenor.corpus import roles
-from tenor.corpus.names import find_column, folded, listed, match_column
+from tenor.corpus.names import find_column, folded, listed, match_column, quoted
 from tenor.corpus.profile import Profile
 from tenor.corpus.sources import Input
 from tenor.corpus.text_columns import choose_text
@@ -19,8 +19,8 @@ def assign_roles(
     *,
     require_text: bool,
     has_date_format: bool,
-) -> tuple[list[str], dict[str, str]]:
-    """The text columns, and the column of each other role that has one."""
+) -> tuple[list[str], dict[str, str], list[str]]:
+    """The text columns, the column of each other role that has one, and notes on near misses."""
     columns = loaded.table.columns
     fields = list(dict.fromkeys(find_column(n, columns, loaded.name, "--text") for n in texts))
     chosen = {
@@ -57,8 +57,16 @@ def assign_roles(
         pick(role, free())
     if has_date_format and "date" not in (*asked, *chosen):
         # The format may be one that no value could be recognised without.
-        chosen |= {"date": profile.name for _, profile in roles.by_name("date", free())[:1]}
-    return fields, {role: chosen[role] for role in roles.ROLES if role in chosen}
+        for _, profile in roles.by_name("date", free())[:1]:
+            chosen["date"] = profile.name
+    notes = [
+        f"Column {p.name!r} is not used as the {role}: it has values like {quoted(p.values[0])}."
+        for role in ("rating", "date")
+        if role not in (*asked, *chosen)
+        for position, p in roles.by_name(role, free())[:1]
+        if position <= 1 and p.values
+    ]
+    return fields, {role: chosen[role] for role in roles.ROLES if role in chosen}, notes
 
 
 def _check_distinct(fields: Sequence[str], chosen: Mapping[str, str]) -> None:

@@ -104,7 +104,10 @@ def _order_of(spellings: Iterable[str], column: str, source: str) -> str:
     only: dict[str, str] = {}
     either = []
     for spelling in spellings:
-        day_first, month_first = read_date(spelling, "dmy"), read_date(spelling, "mdy")
+        numbers = _THREE_NUMBERS.search(spelling)
+        if not numbers or len(numbers[1]) == 4:
+            continue
+        day_first, month_first = (_in_order(numbers, order) for order in ("dmy", "mdy"))
         if day_first and month_first:
             either += [spelling.strip()] if day_first != month_first else []
         elif day_first or month_first:
@@ -129,15 +132,13 @@ def _order_of(spellings: Iterable[str], column: str, source: str) -> str:
 
 def read_date(spelling: str, order: str) -> date | None:
     """One date without its clock. `order` settles only what the spelling leaves open."""
-    text = spelling.strip().lower()
+    text = spelling.strip().lower().replace("年", "-").replace("月", "-")
+    if match := _THREE_NUMBERS.search(text):
+        return _in_order(match, "ymd" if len(match[1]) == 4 else order)
     if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:t?\d{6}z?)?", text):
         return _date(*match.groups())
     if match := re.fullmatch(r"([2-6]\d{4})(?:[.,]\d+)?", text):
         return _EXCEL_EPOCH + timedelta(int(match[1]))
-    if match := _THREE_NUMBERS.search(re.sub("[年月]", "-", text)):
-        numbers = match[1], match[3], match[4]
-        parts = dict(zip("ymd" if len(match[1]) == 4 else order, numbers, strict=True))
-        return _date(parts["y"], parts["m"], parts["d"])
     if match := re.fullmatch(r"(\d{4})[-/](\d\d?)|(\d\d?)[-/](\d{4})", text):
         return _date(match[1] or match[4], match[2] or match[3], 1)
     months = [_MONTHS[word] for word in re.findall(r"[^\W\d]+", text) if word in _MONTHS]
@@ -148,6 +149,11 @@ def read_date(spelling: str, order: str) -> date | None:
     if months and len(found) == 1 and len(found[0]) == 4:
         return _date(found[0], months[-1], 1)
     return None
+
+
+def _in_order(numbers: re.Match[str], order: str) -> date | None:
+    parts = dict(zip(order, numbers.group(1, 3, 4), strict=True))
+    return _date(parts["y"], parts["m"], parts["d"])
 
 
 def _date(year: str, month: str | int, day: str | int) -> date | None:

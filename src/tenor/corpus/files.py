@@ -79,18 +79,19 @@ def _load(path: Path, name: str) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        return _drain(name, gzip.GzipFile(fileobj=io.BytesIO(data)), packed=len(data))
+        packed = io.BytesIO(data)
+        return _drain(name, gzip.GzipFile(fileobj=packed), packed)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(
             f"{name} is a gzip file that is damaged or cut short.\nDownload or pack it again."
         ) from error
 
 
-def _drain(name: str, stream: IO[bytes] | gzip.GzipFile, packed: int | None = None) -> bytes:
+def _drain(name: str, stream: IO[bytes] | gzip.GzipFile, packed: IO[bytes] | None = None) -> bytes:
     buffer = io.BytesIO()
     while block := stream.read(2**22):
         buffer.write(block)
-        limits.check_unpacked_size(name, packed or buffer.tell(), buffer.tell())
+        limits.check_unpacked_size(name, (packed or buffer).tell(), buffer.tell())
     return buffer.getvalue()
 
 

@@ -97,7 +97,8 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
         if column.dtype == pl.Struct:
             inner = (c.alias(f"{column.name}.{c.name}") for c in column.struct.unnest())
             return [leaf for child in inner for leaf in leaves(child)]
-        return [as_strings(column) if column.dtype in (pl.Object, pl.Null) else column]
+        unwritable = column.dtype in (pl.Object, pl.Null) or "Struct({})" in str(column.dtype)
+        return [as_strings(column) if unwritable else column]
 
     columns = [leaf for column in table for leaf in leaves(column)]
     return from_columns((column.name for column in columns), columns)

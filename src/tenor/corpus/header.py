@@ -14,7 +14,7 @@ Row = Sequence[str]
 HEAD_ROWS = 100
 _MOST_TITLE_ROWS = 30
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*|\d[\d.,]* (out of|of|stars?)\b.*")
-_IDENTIFIER = re.compile(r"[A-Za-z]+([_.]\w+|\d+[a-z]?|(?<=[a-z])[A-Z][a-z]+\w*)")
+_IDENTIFIER = re.compile(r"[A-Za-z]+(_\w+|\d+[a-z]?|(?<=[a-z]{2})[A-Z][a-z]\w*)")
 
 
 @dataclass(frozen=True)

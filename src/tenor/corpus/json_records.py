@@ -116,16 +116,17 @@ def _has_text(record: dict[str, Any]) -> bool:
 
 def _is_page(value: Any) -> bool:
     """Whether a value is one of many that each hold reviews, as a product or an API's page does."""
-    return (
-        isinstance(value, dict)
-        and not _has_text(value)
-        and any(isinstance(v, list) and rank(k, ["review"]) == 0 for k, v in value.items())
-    )
+    if not isinstance(value, dict):
+        return False
+    lists = [v for k, v in value.items() if isinstance(v, list) and rank(k, ["review"]) == 0]
+    return any(lists) or (bool(lists) and not _has_text(value))
 
 
 def _unwrapped(name: str, document: Any, notes: list[str]) -> list[Any]:
     """The records inside a top-level object."""
-    if not isinstance(document, dict) or not document or _has_text(document):
+    if not isinstance(document, dict) or not document:
+        return [document]
+    if _has_text(document) and not _is_page(document):
         return [document]
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         header = [str(column) for column in document["columns"]]

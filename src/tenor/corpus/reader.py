@@ -61,9 +61,10 @@ def read(
             )
         return with_reserved(source, reserved)
     loaded = load(source, {folded(name) for name in (*texts, *asked.values())} - {"none"})
-    fields, chosen = assign_roles(
+    fields, chosen, notes = assign_roles(
         loaded, texts, asked, require_text=require_text, has_date_format=bool(date_format)
     )
+    loaded.notes.extend(notes)
     corpus = assemble(loaded, fields, chosen, asked, date_format, reserved)
     return select(corpus, conditions, since, until)
 

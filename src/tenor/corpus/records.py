@@ -17,7 +17,7 @@ _BLOCK_CHARACTERS = 2**18
 _LINE_END = re.compile(r"\r\n?|\n")
 _FIELD_LIMIT_LOCK = threading.Lock()
 # No text holds this, so a reader that splits on it finds one cell in each record.
-NO_SEPARATOR = "\0"
+NO_SEPARATOR = "\uffff"
 
 
 @dataclass(frozen=True)
@@ -116,25 +116,35 @@ def _split_loosely(line: str, separator: str) -> list[str] | None:
 
 
 def _swallows_records(record_lines: Sequence[str], separator: str, width: int) -> bool:
-    """Whether an open quote was closed by chance, by a later record's 12" or opening quote.
+    """Whether an open quote was closed by chance, by a quote in a later record.
 
-    That is valid CSV, so the sign is that the first and last lines are each a whole record.
+    That is valid CSV, so the sign is that each line would be a whole record without the quotes.
     """
+    if width == 1 or not all(line.count(separator) >= width - 1 for line in _filled(record_lines)):
+        return False
+    rows = [line.rstrip("\r\n").split(separator) for line in _filled(record_lines)]
+    if len(rows) < 2:
+        return False
+    # Prose puts a space after a comma; a table does so on every line or on none.
+    left = len({row[1].startswith(" ") for row in rows}) == 1
+    right = len({row[-1].startswith(" ") for row in rows}) == 1
+    alike = (left and _same_kind([row[0] for row in rows])) or (
+        right and _same_kind([row[-1] for row in rows])
+    )
+    exact = left and right and all(len(row) == width for row in rows)
     mark = re.escape(separator)
-    if not re.search(rf'(\d|{mark}|^)"({mark}|\s*$)', record_lines[-1]):
-        return False
-    first, last = (record_lines[i].rstrip("\r\n").split(separator) for i in (0, -1))
-    if min(len(first), len(last)) < width:
-        return False
-    # Prose around the quote may hold separators, so cells are lined up from the nearer end.
-    ends = [(first[0], last[0]), (first[-1], last[-1])]
-    if len(first) == len(last) == width:
-        ends = list(zip(first, last, strict=True))
-    return any(_same_kind(a, b) for a, b in ends)
+    if re.search(rf'\d"({mark}|$)', separator.join(rows[-1])):
+        return alike or exact  # closed by an inch mark
+    closed_by_opening = re.search(rf'({mark}|^)"({mark}|$)', separator.join(rows[-1]))
+    return alike and bool(closed_by_opening or len(rows) > 2 or separator == "\t")
 
 
-def _same_kind(first: str, second: str) -> bool:
-    """Two numbers, two dates, or two ids such as r17 and r18."""
-    if is_number_or_date(first) and is_number_or_date(second):
+def _filled(record_lines: Sequence[str]) -> Iterator[str]:
+    return (line for line in record_lines if not line.isspace())
+
+
+def _same_kind(cells: Sequence[str]) -> bool:
+    """All numbers or dates, or all ids such as r17 and r18."""
+    if all(map(is_number_or_date, cells)):
         return True
-    return first != second and re.sub(r"\d+", "0", first) == re.sub(r"\d+", "0", second)
+    return len(set(cells)) > 1 and len({re.sub(r"\d+", "0", cell) for cell in cells}) == 1

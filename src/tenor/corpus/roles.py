@@ -82,7 +82,7 @@ def choose(role: str, profiles: Sequence[Profile]) -> str | None:
     """The likeliest column for a role, if its values bear its name out."""
     named = by_name(role, profiles)
     fitting = [(r, profile) for r, profile in named if profile.values and _FITS[role](profile)]
-    if role == "date":
+    if role == "date" and len(fitting) > 1:
         # Of two equal names, as with reviewTime and unixReviewTime, the plainer values win.
         fitting.sort(key=lambda pair: (pair[0], _date_share(pair[1]) is None))
     if fitting:
@@ -122,7 +122,9 @@ def _holds_ratings(profile: Profile) -> bool:
 def _date_share(profile: Profile) -> float | None:
     """Share of the sample that reads as dates; None if the order of day and month is open."""
     try:
-        dates = parse_dates(pl.Series(profile.values, dtype=pl.String), "")
+        dates = parse_dates(
+            pl.Series(profile.values[:: 1 + len(profile.values) // 50], dtype=pl.String), ""
+        )
     except AmbiguousDatesError:
         return None
     return 1 - dates.null_count() / len(dates)

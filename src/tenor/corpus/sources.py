@@ -161,7 +161,7 @@ def _in_memory(source: Any) -> Part:
     if hasattr(source, "__iter__") and not isinstance(source, bytes | bytearray | dict):
         return Part("texts", from_records("texts", source))
     raise InputError(
-        f"A {type(source).__name__} cannot be read as a corpus.\n"
+        f"A value of type {type(source).__name__} cannot be read as a corpus.\n"
         "Pass a path, a list of texts, or a Polars, pandas or Arrow table."
     )
 

@@ -132,7 +132,9 @@ def _left_blank(profiles: Sequence[Profile]) -> list[Profile]:
 def _wordiest(profiles: Sequence[Profile], source: str) -> list[Profile]:
     prose = [p for p in profiles if p.mean_words >= 3]
     varied = [p for p in prose if p.distinct_share > 0.5]
-    return _clear_winner(varied or prose or profiles, source)
+    # A repeated single word, such as a city or a size, is a category.
+    terse = [p for p in profiles if p.mean_words >= 2 or p.distinct_share > 0.5]
+    return _clear_winner(varied or prose or terse, source)
 
 
 def _clear_winner(profiles: Sequence[Profile], source: str) -> list[Profile]:
