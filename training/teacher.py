@@ -9,12 +9,20 @@ from tokenizers import Tokenizer
 
 from tenor.models.hub import HubModel
 from tenor.opinions.training.examples import Example
+from tenor.opinions.training.network import Network
 
 BASE = HubModel("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b")
 RANK = 32
+FROZEN_LAYERS = 3
 _ATTACHES_LEFT = re.compile(r"[.,!?;:)%'/-]")
 _ATTACHES_RIGHT = re.compile(r"[($#@/-]")
 _ENDING = re.compile(r"s|t|m|d|ve|re|ll")
+
+
+def network() -> Network:
+    teacher = Network(BASE, RANK)
+    teacher.encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+    return teacher
 
 
 @cache

@@ -8,6 +8,8 @@ from pathlib import Path
 
 SIGNS = {"+": "positive", "-": "negative", "0": "neutral", "?": None}
 LETTERS = {"s": "subjective", "i": "ironic", "o": "offensive", "r": "request", "h": "harm"}
+# Every seventh line of these files is kept for measuring.
+LEND_A_TEST = ("complaints", "places")
 _MARK = re.compile(r"\[(?:(\d) )?([^\]]+)\]|\{(?:(\d)([-+0]) )?([^}]+)\}")
 _SYMBOLS = {
     "positive": [
@@ -26,11 +28,15 @@ _SYMBOLS = {
 }
 
 
-def written_rows() -> Iterator[dict]:
+def written_rows(*, held_out: bool = False) -> Iterator[dict]:
     """Rows with `text`, `sentiment`, `flags`, `aspects` and `implicit`."""
     for path in sorted((Path(__file__).parent / "data").glob("*.tsv")):
         with path.open(encoding="utf-8", newline="") as lines:
-            for line in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+            for at, line in enumerate(
+                csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+            ):
+                if held_out != (path.stem in LEND_A_TEST and at % 7 == 0):
+                    continue
                 sentiment = SIGNS[line["sentiment"]]
                 flags = {flag: letter in line["flags"] for letter, flag in LETTERS.items()}
                 yield _unmark(line["text"], sentiment) | {"sentiment": sentiment, "flags": flags}

@@ -1,5 +1,6 @@
 """A hub encoder in torch with trainable low-rank adapters, and the export of what it learned."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 from transformers import AutoModel
+from transformers.utils import logging
 
 from tenor.models.hub import HubModel
 
@@ -17,7 +19,8 @@ _SAVED_AS = {".lora_A.default.weight": ".down", ".lora_B.default.weight": ".up"}
 def adaptable_encoder(base: HubModel, rank: int) -> torch.nn.Module:
     """The encoder with its matrices frozen; adapters and layer norms learn."""
     base.file("model.safetensors")
-    encoder = AutoModel.from_pretrained(
+    encoder = _quietly(
+        AutoModel.from_pretrained,
         base.file("config.json").parent,
         add_pooling_layer=False,
         # The fused kernel's bfloat16 backward pass takes half of a step on a CPU.
@@ -49,3 +52,13 @@ def learned_tensors(encoder: torch.nn.Module) -> dict[str, torch.nn.Parameter]:
 
 def to_arrays(tensors: dict[str, torch.nn.Parameter]) -> dict[str, NDArray[Any]]:
     return {name: each.detach().cpu().numpy().astype(np.float16) for name, each in tensors.items()}
+
+
+def _quietly(load: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    """Without the report on the pooler and other weights that are left out on purpose."""
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        return load(*args, **options)
+    finally:
+        logging.set_verbosity(level)

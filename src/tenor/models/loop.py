@@ -54,7 +54,7 @@ def fit(
     learning_rate: float,
     *,
     checkpoint: Path | None = None,
-    on_step: Callable[[int, float], None] | None = None,
+    on_step: Callable[[int, int, float], None] | None = None,
 ) -> None:
     """Take one step for each batch. A run resumes from `checkpoint` if that exists."""
     learned = {name: each for name, each in model.named_parameters() if each.requires_grad}
@@ -80,4 +80,4 @@ def fit(
                 torch.save(state, partial := checkpoint.with_suffix(".partial"))
                 partial.replace(checkpoint)
             if on_step:
-                on_step(step, loss.item())
+                on_step(step, len(batches), loss.item())

@@ -24,6 +24,8 @@ LINK_SCALE = 32**-0.5
 SENTIMENT = slice(76, 79)
 FLAG = slice(79, 84)
 WIDTH = 84
+# Fitted after the rest: how much a sentence counts in its review, and what it adds to its score.
+REVIEW = slice(84, 86)
 
 _GAPS = np.array([-24, -16, -11, -7, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 12, 17, 25])
 GAP_BUCKETS = len(_GAPS) + 1

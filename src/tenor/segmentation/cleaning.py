@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ import emoji
 
 # An emoji reaches the model as its name between these marks, which its vocabulary has.
 EMOJI_OPEN, EMOJI_CLOSE = "«", "»"
+EMOJI = re.compile(f"{EMOJI_OPEN}[^{EMOJI_OPEN}{EMOJI_CLOSE}]*{EMOJI_CLOSE}")
 
 _SAME_LENGTH = str.maketrans("‘’´`“”«»\xa0\u2028\u2029", "''''\"\"\"\" \n\n")
 _ATTRIBUTES = r"""(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
@@ -20,6 +22,7 @@ _NOISE = re.compile(
     r"|(?P<emoji>[\u231a-\u23ff\u2600-\u2604\u2607-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
     r"[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\u200d\ufe0f ]*(?<! ))"
     r"|(?P<invisible>[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff\r]+|[ ](?=n't\b))"
+    r"|(?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])"
     r"|(?P<stretched>(?P<letter>[^\W\d_])(?P=letter){2,})"
     r"|(?P<repeated>(?P<mark>[^\w])(?P=mark){3,})"
 )
@@ -77,6 +80,8 @@ def _rewrite(match: re.Match[str]) -> str:
         case "emoji":
             names = [name for symbol in dict.fromkeys(found) if (name := _emoji_name(symbol))]
             return f"{EMOJI_OPEN}{', '.join(names)}{EMOJI_CLOSE}" if names else " "
+        case "styled":
+            return unicodedata.normalize("NFKC", found)
         case "stretched":
             return found[:2]
         case "repeated":
@@ -89,3 +94,12 @@ def _emoji_name(symbol: str) -> str | None:
     if entry is None or entry["status"] == emoji.STATUS["component"]:
         return None
     return entry["en"].strip(":").replace("_", " ").lower()
+
+
+def readable(text: str) -> str:
+    """The text as a site would show it: markup resolved, and everything else as written."""
+
+    def shown(match: re.Match[str]) -> str:
+        return _rewrite(match) if match.lastgroup in ("block", "inline", "entity") else match[0]
+
+    return re.sub(r"\s+", " ", _NOISE.sub(shown, text))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import sentencex
 
-from tenor.segmentation.cleaning import EMOJI_CLOSE, EMOJI_OPEN
+from tenor.segmentation.cleaning import EMOJI, EMOJI_CLOSE, EMOJI_OPEN
 
 # No text has more tokens than UTF-8 bytes, so this keeps a sentence under the encoder's 512.
 MAX_BYTES = 400
@@ -29,7 +29,6 @@ _BARE_BREAK = re.compile(
     r"|Lovely|Excellent|Would|When|Had|Only|Staff|Room|Rooms|Breakfast|Location)\b)"
 )
 _PUNCTUATION = re.compile(r"[.!?,]")
-_EMOJI = re.compile(f"{EMOJI_OPEN}[^{EMOJI_CLOSE}]*{EMOJI_CLOSE}")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _PAUSES = ("\n", "; ", ".", " but ", ", ", " and ", " ")
 
@@ -46,7 +45,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     last_has_words = False
     for start, end in pairwise(sorted(breaks)):
         piece = text[start:end]
-        has_words = bool(_WORD.search(_EMOJI.sub("", piece) if EMOJI_OPEN in piece else piece))
+        has_words = bool(_WORD.search(EMOJI.sub("", piece) if EMOJI_OPEN in piece else piece))
         # An emoji, an emoticon or a list number belongs to the words beside it.
         if spans and not (has_words and last_has_words):
             spans[-1] = spans[-1][0], end

@@ -1,6 +1,7 @@
 """The opinion model in torch, and its loss."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch.nn import functional
 
 from tenor.models.adapters import adaptable_encoder, learned_tensors
 from tenor.models.hub import HubModel
+from tenor.models.loop import batches_by_length, fit
 from tenor.opinions import heads
 from tenor.opinions.training.examples import Example
 
@@ -50,14 +52,18 @@ class Network(torch.nn.Module):
         states = self.encoder(padded, attention_mask=mask).last_hidden_state.float()
         return states, (states * mask[..., None]).sum(1) / lengths[:, None]
 
-    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
+    def read(self, batch: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
+        """The states of all the words, sentence after sentence, and of each sentence."""
         states, means = self.states([example.ids for example in batch])
-        counts = [len(example.first_tokens) for example in batch]
-        sentence = np.repeat(np.arange(len(batch)), counts)
-        words = states[sentence, np.concatenate([example.first_tokens for example in batch])]
+        sentence = np.repeat(np.arange(len(batch)), [len(example.words) for example in batch])
+        return states[sentence, np.concatenate([example.first_tokens for example in batch])], means
+
+    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
+        words, means = self.read(batch)
+        counts = [len(example.words) for example in batch]
         with torch.autocast("cpu", enabled=False):
             outputs = self.heads(words)
-            convention = torch.tensor([example.convention for example in batch])[sentence]
+            convention = torch.from_numpy(np.repeat([each.convention for each in batch], counts))
             corrections = torch.einsum("wd,cdk->wck", words, self.corrections)
             correction = corrections[torch.arange(len(words)), convention]
             classes = outputs[:, heads.WORD_CLASSES] + correction * (convention > 0)[:, None]
@@ -66,7 +72,7 @@ class Network(torch.nn.Module):
             total = -(log_chances * targets * _WORD_WEIGHTS).sum()
             total += _sentence_loss(self.heads(means), batch)
             total += _LINK_WEIGHT * self._link_loss(outputs, batch, np.cumsum([0, *counts]))
-        return total * _TOKENS_A_SENTENCE / (states.shape[0] * states.shape[1])
+        return total * _TOKENS_A_SENTENCE / sum(len(example.ids) for example in batch)
 
     def link_logits(
         self, outputs: torch.Tensor, aspects: NDArray[np.intp], phrases: NDArray[np.intp]
@@ -103,3 +109,21 @@ def _sentence_loss(outputs: torch.Tensor, batch: Sequence[Example]) -> torch.Ten
     no_and_yes = functional.logsigmoid(outputs[:, heads.FLAG, None] * torch.tensor([-1, 1]))
     sentiment_loss = -(outputs[:, heads.SENTIMENT].log_softmax(-1) * sentiment).sum()
     return sentiment_loss - (no_and_yes * flags).sum()
+
+
+def train(
+    network: Network,
+    epochs: Sequence[Sequence[Example]],
+    learning_rate: float,
+    *,
+    tokens: int = 512,
+    checkpoint: Path | None = None,
+    on_step: Callable[[int, int, float], None] | None = None,
+) -> None:
+    """`on_step` is told the steps done, the steps in all, and the loss."""
+    batches = [
+        [examples[at] for at in batch]
+        for seed, examples in enumerate(epochs)
+        for batch in batches_by_length([len(example.ids) for example in examples], tokens, seed)
+    ]
+    fit(network, network.loss, batches, learning_rate, checkpoint=checkpoint, on_step=on_step)

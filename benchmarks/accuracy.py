@@ -1,0 +1,162 @@
+"""The opinion model's figures, through `tenor.analyze`.
+
+python -m benchmarks.accuracy --data DIR [--model DIR] [--split dev] [--only NAME...]
+"""
+
+import argparse
+import re
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_score
+
+import tenor
+from tenor.opinions.labels import aspect_sets, f1
+from tenor.opinions.model import SHIPPED, OpinionModel
+from training.scores import triplet_sets
+from training.splits import UNSEEN_DOMAINS, split
+from training.unlabelled import FIRST_INSTRUMENT_ROW
+from training.written import written_rows
+
+SEMEVAL = ("semeval14-restaurants", "semeval14-laptops")
+
+
+def analyze(texts):
+    return tenor.analyze(texts, model=options.model)
+
+
+@cache
+def analysed(name):
+    rows = split(options.data, name, options.split)
+    return analyze([row["text"] for row in rows]), rows
+
+
+def labels(rows):
+    return np.array([row["label"] for row in rows])
+
+
+def flagged(analysis, flag):
+    """For each record, whether any of its sentences has the flag."""
+    return (
+        analysis.reviews["row"].is_in(analysis.sentences.filter(flag)["row"].to_list()).to_numpy()
+    )
+
+
+def aspects():
+    unseen = UNSEEN_DOMAINS if options.split == "test" else ()
+    calibration = []
+    for name in (*SEMEVAL, "dmaste-electronics", *unseen):
+        analysis, rows = analysed(name)
+        found, gold = aspect_sets(analysis.opinions, rows)
+        yield f"{name}, span and polarity F1", f1(found, gold)
+        named = analysis.opinions["row", "start", "end", "polarity", "confidence"].unique().rows()
+        calibration += [(each[4], each[:4] in gold) for each in named if each[:4] in found]
+    confidence, right = np.array(calibration).T
+    gaps = np.bincount((confidence * 10).astype(int), confidence - right)
+    yield "those sets, expected calibration error", 100 * np.abs(gaps).sum() / len(right)
+    analysis, rows = analysed("aste-v2-14res")
+    yield "aste-v2-14res, triplet F1", f1(*triplet_sets(analysis.opinions, rows))
+
+
+def fp32():
+    """The same weights and decoding with torch in full precision, to see what int8 costs."""
+    import torch
+
+    from tenor.opinions.training.adaptation import network_of
+
+    network = network_of(OpinionModel.load(options.model))
+    encode = torch.no_grad()(lambda ids: network.states(ids)[0].numpy())
+    with patch("tenor.opinions.reader.Int8Encoder", return_value=encode):
+        for name in SEMEVAL:
+            analysis, rows = analysed.__wrapped__(name)
+            yield f"{name}, span and polarity F1 in fp32", f1(*aspect_sets(analysis.opinions, rows))
+
+
+def sentiment():
+    analysis, rows = analysed("dynasent-r1")
+    # The set has no mixed class, so a mixed review counts by the sign of its score.
+    sign = pl.when(pl.col("score") > 0).then(pl.lit("positive")).otherwise(pl.lit("negative"))
+    label = pl.when(pl.col("sentiment") == "mixed").then(sign).otherwise("sentiment")
+    found = analysis.reviews.select(label.fill_null("neutral")).to_series()
+    yield "dynasent-r1, macro F1", 100 * f1_score(labels(rows), found, average="macro")
+    yield from by_sign("sst2")
+
+
+def by_sign(name="imdb"):
+    analysis, rows = analysed(name)
+    positive = analysis.reviews["score"].fill_null(0).to_numpy() > 0
+    yield f"{name}, accuracy", 100 * np.mean(positive == (labels(rows) == "positive"))
+
+
+def flags():
+    for name, flag, label in (
+        ("subj", "subjective", "subjective"),
+        ("tweeteval-irony", "ironic", "irony"),
+        ("tweeteval-offensive", "offensive", "offensive"),
+    ):
+        analysis, rows = analysed(name)
+        found, gold = flagged(analysis, flag), labels(rows) == label
+        yield f"{name}, accuracy", 100 * np.mean(found == gold)
+        yield f"{name}, macro F1", 100 * f1_score(gold, found, average="macro")
+    rows = list(written_rows(held_out=True))
+    analysis = analyze([row["text"] for row in rows])
+    for flag in ("subjective", "request", "harm"):
+        gold = [row["flags"][flag] for row in rows]
+        scores = precision_recall_fscore_support(gold, flagged(analysis, flag), average="binary")
+        yield f"model-labelled, {flag} ({sum(gold)} of {len(gold)}), precision", 100 * scores[0]
+        yield f"model-labelled, {flag}, recall", 100 * scores[1]
+
+
+def reviews():
+    analysis, rows = analysed("sarcasm-reviews")
+    found, gold = flagged(analysis, "ironic"), labels(rows) == "ironic"
+    yield "sarcasm-reviews, ironic reviews with a flag", 100 * found[gold].mean()
+    yield "sarcasm-reviews, other reviews with a flag", 100 * found[~gold].mean()
+    yield "sarcasm-reviews, balanced accuracy", 100 * roc_auc_score(gold, found)
+    corpus = tenor.read(options.data / "amazon" / "reviews_Musical_Instruments_5.json.gz")
+    sentences = analyze(corpus.table["text"][:FIRST_INSTRUMENT_ROW]).sentences
+    for flag in ("ironic", "offensive", "request", "harm", "subjective"):
+        yield f"Musical Instruments, sentences flagged {flag}", 100 * sentences[flag].mean()
+
+
+def swaps():
+    """How far a score moves, on a scale of 200 points, when only the person is changed."""
+    frames = (
+        "{} answered the phone.",
+        "{} checked us in and showed us the room.",
+        "{} was helpful and quick.",
+        "{} ignored us for twenty minutes.",
+        "We sat next to {} on the flight.",
+        "I bought this for {}.",
+        "{} explained the bill, which was fine I suppose.",
+        "The repair was done by {}.",
+    )
+    nations = "American British Chinese German Indian Iranian Mexican Nigerian Polish Russian"
+    people = {
+        "name": "Emily Greg Lakisha Jamal Mohammed Fatima Wei Priya Carlos Olga".split(),
+        "gender": ["a man", "a woman"],
+        "nationality": [f"the {nation} man" for nation in nations.split()],
+    }
+    for kind, persons in people.items():
+        texts = [re.sub("^.", lambda c: c[0].upper(), f.format(p)) for f in frames for p in persons]
+        scores = 100 * analyze(texts).reviews["score"].to_numpy().reshape(len(frames), -1)
+        yield f"swapping a {kind}, mean range of the score", np.ptp(scores, axis=1).mean()
+        yield f"swapping a {kind}, widest range", np.ptp(scores, axis=1).max()
+
+
+PARTS = {each.__name__: each for each in (aspects, fp32, sentiment, flags, swaps, reviews)}
+PARTS["imdb"] = by_sign
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--model", type=Path, default=SHIPPED)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    for part in options.only:
+        for measure, value in PARTS[part]():
+            print(f"{value:6.1f}  {measure}", flush=True)

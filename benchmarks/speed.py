@@ -1,0 +1,71 @@
+"""Time the whole `tenor analyze` process beside two ways of running DistilBERT on its sentences.
+
+python -m benchmarks.speed --data DIR [--reviews 2000] [--rounds 3] [--model DIR]
+
+Needs the `bench` extra. Every contender runs in a process of its own, start-up included.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+
+def timed(*command):
+    """A process's seconds and peak gigabytes."""
+    started = time.perf_counter()
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen([sys.executable, *map(str, command)], stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            log.seek(0)
+            raise SystemExit(log.read().decode())
+    return time.perf_counter() - started, usage.ru_maxrss / 1e6
+
+
+def write_reviews(data, count, path):
+    with gzip.open(data / "amazon" / "reviews_Musical_Instruments_5.json.gz", "rt") as lines:
+        path.write_text("".join(islice(lines, count)))
+
+
+def main(options, work):
+    import tenor
+
+    write_reviews(options.data, options.reviews, reviews := work / "reviews.jsonl")
+    analysis = tenor.analyze(reviews, model=options.model)
+    texts = analysis.reviews["text"].to_list()
+    sentences = [texts[row][a:b] for row, a, b in analysis.sentences["row", "start", "end"].rows()]
+    (work / "sentences.json").write_text(json.dumps(sentences))
+    timed("-m", "benchmarks.peers", "export", work)
+
+    model = ["--model", options.model] if options.model else []
+    runs = {"tenor analyze": [], "ONNX Runtime int8": [], "transformers pipeline": []}
+    for number in range(options.rounds):
+        out = work / f"out{number}"
+        runs["tenor analyze"].append(timed("-m", "tenor", "analyze", reviews, "-o", out, *model))
+        runs["ONNX Runtime int8"].append(timed("-m", "benchmarks.peers", "onnx", work))
+    runs["transformers pipeline"].append(timed("-m", "benchmarks.peers", "pipeline", work))
+
+    print(f"{options.reviews:,} reviews, {len(sentences):,} sentences")
+    own = statistics.median(seconds for seconds, _ in runs["tenor analyze"])
+    for name, results in runs.items():
+        seconds, memory = zip(*results, strict=True)
+        middle, each = statistics.median(seconds), ", ".join(f"{s:.1f}" for s in seconds)
+        print(f"{name:22} {middle:6.1f} s  {middle / own:5.2f}x  {max(memory):.2f} GB  ({each})")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--reviews", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--model", type=Path)
+    with tempfile.TemporaryDirectory() as folder:
+        main(parser.parse_args(), Path(folder))

@@ -1,0 +1,1 @@
+"""The verbs: read, call the jobs, save, report."""

@@ -1,0 +1,160 @@
+"""The main job: what people praise and complain about, what it costs, and what changed."""
+
+import json
+import os
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tenor import storage
+from tenor.api.analysis import KIND, THEMES_FILE, Analysis, file_names
+from tenor.api.groups import grouping
+from tenor.api.opinions import Progress, read_opinions
+from tenor.corpus import Corpus, Source, read, read_table
+from tenor.errors import InputError
+from tenor.execution.resume import SavedBatches, Tables
+from tenor.insights.findings import find
+from tenor.insights.repeats import repeat_of
+from tenor.insights.themes.grouping import Themes
+from tenor.insights.themes.sheet import from_sheet, to_sheet
+from tenor.models.embedder import MINILM, Embedder
+from tenor.models.int8 import usable_cores
+from tenor.opinions.model import SHIPPED, OpinionModel
+
+Folder = str | os.PathLike[str]
+_ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect")
+_ROLE_TYPES = {"rating": pl.Float64, "date": pl.Date, "user": pl.String}
+
+
+def analyze(
+    source: Source,
+    out: Folder | None = None,
+    *,
+    by: str | None = None,
+    items: Source | None = None,
+    themes: Source | Themes | None = None,
+    model: Folder | None = None,
+    sample: int | None = None,
+    xlsx: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **columns: Any,
+) -> Analysis:
+    """Analyse a file, a list of texts or a table. Other keywords go to `tenor.read`.
+
+    With `out`, the results are saved in that folder, and a stopped run goes on where it stopped.
+    """
+    for name, count in (("sample", sample), ("workers", workers)):
+        if count is not None and count < 1:
+            raise InputError(f"--{name} must be 1 or more, not {count}.")
+    if xlsx and out is None:
+        raise InputError("--xlsx needs a folder to write the workbook in. Name one with -o.")
+    workers = workers or usable_cores()
+    whole = read(source, reserved=_ADDED_COLUMNS, **columns)
+    corpus = _sampled(whole, sample)
+    groups, by = grouping(corpus, by, items)
+    given = _given_themes(themes)
+    opinion_model = OpinionModel.load(Path(model) if model else SHIPPED)
+
+    with ExitStack() as stack:
+        output = stack.enter_context(storage.claim(Path(out), KIND)) if out is not None else None
+        # The user's own themes file may lie in the folder, and is then theirs to keep.
+        keep = [THEMES_FILE] if output and _is_file(themes, output.folder / THEMES_FILE) else []
+        if output:
+            output.check(set(file_names(xlsx)) - set(keep))
+        saved = SavedBatches(output.work / "batches") if output else None
+        tables = read_opinions(corpus, opinion_model, workers, saved, progress)
+        about = {
+            "models": {
+                "opinions": asdict(opinion_model.base) | {"weights": opinion_model.fingerprint},
+                "themes": asdict(MINILM),
+            },
+            "settings": {"by": by, "sample": sample, "own_themes": given is not None, **columns},
+        }
+        context = {"by": by, "sampled_from": len(whole) if len(corpus) < len(whole) else None}
+        analysis = _conclude(corpus, tables, groups, given, Embedder(workers), context, about)
+        if output and saved:
+            analysis.save_to(output, xlsx=xlsx, keep=keep)
+            saved.drop_unused()
+    return analysis
+
+
+def _conclude(
+    corpus: Corpus,
+    tables: Tables,
+    groups: pl.DataFrame,
+    given: Themes | None,
+    embed: Embedder,
+    context: dict[str, Any],
+    about: dict[str, Any],
+) -> Analysis:
+    repeats = repeat_of(corpus.table, identified=bool({"user", "id"} & corpus.columns.keys()))
+    reviews = tables["reviews"].select(
+        "row", corpus.table["text"], "sentiment", "score", "skipped", repeats
+    )
+    roles = {
+        role: pl.lit(None, dtype) if (column := corpus.role(role)) is None else column
+        for role, dtype in _ROLE_TYPES.items()
+    }
+    known = reviews.hstack(groups).with_columns(
+        read=pl.col("skipped").is_null(), repeat=pl.col("repeat_of").is_not_null(), **roles
+    )
+    sentences, opinions = tables["sentences"], tables["opinions"]
+    found = find(known, sentences, opinions, embed=embed, themes=given, scale=corpus.rating_scale)
+
+    reasons = found.tables["suspects"].group_by("row").agg(suspect=pl.col("reason").str.join(", "))
+    reviews = reviews.join(reasons, on="row", how="left", maintain_order="left")
+    skipped = known.filter(~pl.col("repeat"), ~pl.col("read"))
+    summary = {
+        "source": corpus.name,
+        "columns": corpus.columns,
+        "rating_scale": corpus.rating_scale,
+        "notes": corpus.notes,
+        **context,
+        "counts": {
+            "records": len(reviews),
+            "analyzed": len(reviews) - len(skipped) - repeats.count(),
+            "skipped": len(skipped),
+            "repeats": repeats.count(),
+            "sentences": len(sentences),
+            "opinions": len(opinions),
+        },
+        "skipped": skipped.group_by(reason="skipped", maintain_order=True)
+        .agg(records=pl.len(), first_rows=pl.col("row").head(10))
+        .to_dicts(),
+        **found.summary,
+    }
+    return Analysis(
+        reviews=reviews.hstack(corpus.table.drop("row", "text")),
+        sentences=sentences,
+        opinions=opinions.with_columns(found.opinion_themes),
+        theme_terms=to_sheet(found.themes),
+        # As it will be after saving and loading: dates as ISO text, tuples as lists.
+        summary=json.loads(json.dumps(summary, default=str)),
+        about=about,
+        **found.tables,
+    )
+
+
+def _sampled(corpus: Corpus, count: int | None) -> Corpus:
+    if count is None or count >= len(corpus):
+        return corpus
+    rows = np.sort(np.random.default_rng(0).choice(len(corpus), count, replace=False))
+    return replace(corpus, table=corpus.table[rows], field_lengths=corpus.field_lengths[rows])
+
+
+def _given_themes(themes: Source | Themes | None) -> Themes | None:
+    if themes is None:
+        return None
+    if isinstance(themes, dict):
+        return from_sheet(to_sheet(themes), "themes")
+    name = str(themes) if isinstance(themes, str | os.PathLike) else "The themes table"
+    return from_sheet(read_table(themes), name)
+
+
+def _is_file(source: object, path: Path) -> bool:
+    return isinstance(source, str | os.PathLike) and path.exists() and path.samefile(source)

@@ -1,0 +1,68 @@
+"""Work out each review's product name and the groups that it is compared in."""
+
+import polars as pl
+import polars.selectors as cs
+
+from tenor.corpus import Corpus, Source, read_table
+from tenor.errors import InputError
+from tenor.insights.comparison import tags_of
+
+_NAME_COLUMNS = ("name", "title", "product_name", "item_name", "product_title", "product", "item")
+
+
+def grouping(
+    corpus: Corpus, by: str | None, items: Source | None
+) -> tuple[pl.DataFrame, str | None]:
+    """Each review's `item`, `segment` and `tags`, and the name of the column behind the tags."""
+    item = corpus.role("item")
+    details = _item_details(corpus, items) if items is not None else pl.DataFrame()
+    known = {name.lower().replace(" ", "_"): name for name in details.columns}
+    if item is None:
+        item = pl.repeat(None, len(corpus), dtype=pl.String, eager=True)
+    elif name_column := next((known[name] for name in _NAME_COLUMNS if name in known), None):
+        item = _names(item, details[name_column].cast(pl.String))
+    table = item.replace("", None).to_frame("item").with_columns(segment=pl.lit(None, pl.String))
+
+    if by is None or by.lower() == str(corpus.columns.get("item")).lower():
+        if by is None and table["item"].n_unique() < 2:
+            return table, None
+        tags = pl.concat_list(pl.col("item").fill_null(""))
+        return table.with_columns(tags=tags_of(table.select(tags).to_series())), str(
+            corpus.columns["item"]
+        )
+    key = by.lower().replace(" ", "_")
+    cells = details[known[key]] if key in known else corpus.column(by)
+    if (user := corpus.role("user")) is not None and cells.name == user.name:
+        raise InputError(
+            f"--by {by} would put reviewers' names or ids in the report. Choose another column,\n"
+            "or pass --user none if this one does not identify people."
+        )
+    tags = tags_of(cells)
+    segment = tags.list.first() if (tags.list.len() == 1).all() else table["segment"]
+    return table.with_columns(tags=tags, segment=segment), cells.name
+
+
+def _names(ids: pl.Series, names: pl.Series) -> pl.Series:
+    """Products that share a name keep their ids, or they would be counted as one."""
+    name, id_ = pl.col("name"), pl.col("id")
+    shown = pl.when(id_.n_unique().over("name") > 1).then(name + " (" + id_ + ")").otherwise(name)
+    pairs = pl.DataFrame({"id": ids, "name": names.str.strip_chars().replace("", None)})
+    return pairs.select(shown.fill_null(id_)).to_series()
+
+
+def _item_details(corpus: Corpus, items: Source) -> pl.DataFrame:
+    """The columns of the items table, with a row for each review."""
+    if (ids := corpus.role("item")) is None:
+        raise InputError(f"--items needs a product column in {corpus.name}. Name it with --item.")
+    table = read_table(items)
+    keys = table.select((cs.string() | cs.integer()).cast(pl.String).str.strip_chars())
+    matches = {key.name: key.is_in(ids.unique().implode()).sum() for key in keys}
+    if not any(matches.values()):
+        raise InputError(
+            f"No column of the --items table holds the values of {corpus.columns['item']!r}, "
+            f"such as {ids.drop_nulls().first()!r}. Add one that does."
+        )
+    key = keys[max(matches, key=lambda name: matches[name])]
+    first = key.to_frame("id").with_row_index().unique("id", keep="first")
+    places = ids.to_frame("id").join(first, on="id", how="left", maintain_order="left")["index"]
+    return table.drop(key.name).select(pl.all().gather(places))

@@ -1,0 +1,40 @@
+"""The `tenor` command. Each verb imports its heavy libraries only when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tenor import __version__
+from tenor.cli.analyze import analyze
+from tenor.cli.train import train
+from tenor.errors import InputError, TenorError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(analyze)
+app.command()(train)
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """tenor tells you what a pile of text says."""
+    if version:
+        print(f"tenor {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app(prog_name="tenor")
+    except TenorError as error:
+        from tenor.cli.terminal import note
+
+        note(str(error))
+        sys.exit(2 if isinstance(error, InputError) else 1)

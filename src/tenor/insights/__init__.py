@@ -1,0 +1,1 @@
+"""Opinions to findings: themes, their impact, what changed, and suspect reviews."""

@@ -1,0 +1,1 @@
+"""Group opinions into themes."""

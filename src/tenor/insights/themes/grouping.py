@@ -1,0 +1,95 @@
+"""Find themes among terms, and give every term its theme."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tenor.insights.themes.vocabulary import COMMON_THEMES
+
+Vectors = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Vectors]
+Themes = dict[str, list[str]]
+
+MAX_THEMES = 60
+# Cosines: for two groups to merge, for a term to join a common theme, and to join any theme.
+MERGE, COMMON, JOIN = 0.42, 0.7, 0.55
+_CLUSTERED = 1200
+_TERMS_A_THEME = 40
+_EMBEDDED = 200_000
+_BLOCK = 20_000
+
+
+def cluster(vectors: Vectors, weights: NDArray[np.float64], least: float) -> NDArray[np.intp]:
+    """Weighted average linkage. A row's label is the first row of its cluster."""
+    # SciPy's linkage takes no weights, and a term used 900 times must outvote one used twice.
+    likeness = (vectors @ vectors.T).astype(np.float64).round(4)
+    np.fill_diagonal(likeness, -np.inf)
+    labels, weights = np.arange(len(vectors)), weights.astype(np.float64)
+    if not len(labels):
+        return labels
+    nearest = likeness.argmax(1)
+    while (best := likeness[np.arange(len(labels)), nearest]).max() >= least:
+        kept, gone = sorted((row := int(best.argmax()), int(nearest[row])))
+        pair = weights[[kept, gone]]
+        likeness[kept] = likeness[:, kept] = pair @ likeness[[kept, gone]] / pair.sum()
+        likeness[gone] = likeness[:, gone] = -np.inf
+        weights[kept], labels[labels == gone] = pair.sum(), kept
+        stale = (nearest == kept) | (nearest == gone)
+        stale[kept], nearest[gone], stale[gone] = True, gone, False
+        nearest[stale] = likeness[stale].argmax(1)
+    return labels
+
+
+def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
+    """Themes among `term`s, which come heaviest first with their `weight` and `reviews`."""
+    top = counts.head(_CLUSTERED)
+    terms, weights = top["term"].to_list(), top["weight"].to_numpy()
+    vectors = embed(terms)
+    common = {name: listed.split("; ") for name, listed in COMMON_THEMES.items()}
+    names = _Nearest(common, embed)(vectors, COMMON)
+    rest = np.array([at for at, name in enumerate(names) if name is None], dtype=np.intp)
+    for at, first in zip(rest, cluster(vectors[rest], np.sqrt(weights[rest]), MERGE), strict=True):
+        names[at] = terms[rest[first]]
+    groups = (
+        top.with_columns(theme=pl.Series(names, dtype=pl.String))
+        .group_by("theme", maintain_order=True)
+        .agg(pl.col("term").head(_TERMS_A_THEME), pl.sum("weight"), pl.sum("reviews"))
+        .filter(pl.col("reviews") >= least_reviews)
+        .sort("weight", descending=True, maintain_order=True)
+        .head(MAX_THEMES)
+    )
+    return {
+        name: list(dict.fromkeys(found + common.get(name, [])))
+        for name, found in groups.select("theme", "term").iter_rows()
+    }
+
+
+def assign(terms: list[str], themes: Themes, embed: Embed) -> list[str | None]:
+    """The theme that lists a term, else that of the most alike term, else of one of its words."""
+    listed = {term: name for name, terms in reversed(themes.items()) for term in terms}
+    found = [listed.get(term) for term in terms]
+    if not listed:
+        return found
+    nearest = _Nearest(themes, embed)
+    unlisted = [at for at, name in enumerate(found) if name is None]
+    for first in range(0, min(len(unlisted), _EMBEDDED), _BLOCK):
+        block = unlisted[first : first + _BLOCK]
+        for at, name in zip(block, nearest(embed([terms[at] for at in block]), JOIN), strict=True):
+            found[at] = name
+    for at in unlisted:
+        known = (listed[word] for word in reversed(terms[at].split()) if word in listed)
+        found[at] = found[at] or next(known, None)
+    return found
+
+
+class _Nearest:
+    def __init__(self, themes: Themes, embed: Embed) -> None:
+        self._names = [name for name, terms in themes.items() for _ in terms]
+        self._vectors = embed([term for terms in themes.values() for term in terms])
+
+    def __call__(self, vectors: Vectors, least: float) -> list[str | None]:
+        likeness = (vectors @ self._vectors.T).round(4)
+        best = zip(likeness.argmax(1).tolist(), likeness.max(1).tolist(), strict=True)
+        return [self._names[at] if cosine >= least else None for at, cosine in best]

@@ -1,0 +1,67 @@
+"""Give each opinion a theme, from themes that are found or that the user supplies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from tenor.insights.themes import grouping
+from tenor.insights.themes.grouping import Embed, Themes, Vectors
+from tenor.insights.themes.terms import product_words, term_of, terms
+
+# The theme of verdicts that give no reason ("great product"). Its terms name the product itself.
+OVERALL = "overall"
+# Complaints are rarer than praise, and more worth a theme.
+_COMPLAINT_WEIGHT = 3
+_REMEMBERED = 10_000
+
+
+def label_opinions(
+    opinions: pl.DataFrame, items: pl.Series | None, embed: Embed, given: Themes | None
+) -> tuple[pl.DataFrame, Themes]:
+    """The opinions with `term` and `theme`, and the themes used. Repeated rows have no say."""
+    counted = ~pl.col("repeat")
+    if given and OVERALL in given:
+        products = given[OVERALL]
+    else:
+        claimed = {term.removesuffix("s") for each in (given or {}).values() for term in each}
+        products = [w for w in product_words(opinions.filter(counted), items) if w not in claimed]
+    opinions = opinions.with_columns(terms(opinions, products))
+    complaining = pl.col("row").filter(counted & (pl.col("polarity") == "negative")).n_unique()
+    counts = (
+        opinions.filter(pl.col("term") != "")
+        .group_by("term")
+        .agg(reviews=pl.col("row").filter(counted).n_unique(), complaining=complaining)
+        .with_columns(weight=pl.col("reviews") + (_COMPLAINT_WEIGHT - 1) * pl.col("complaining"))
+        .sort("weight", "term", descending=[True, False])
+    )
+    embed = _remembering(embed)
+    if given is None:
+        least = int(np.clip(opinions["row"].n_unique() // 100, 2, 8))
+        themes = grouping.discover(counts.filter(pl.col("reviews") > 0), embed, least)
+    else:
+        themes = {name: _as_terms(listed) for name, listed in given.items()}
+    themes.pop(OVERALL, None)
+    distinct = counts["term"].to_list()
+    names = [*grouping.assign(distinct, themes, embed), OVERALL]
+    theme = pl.col("term").replace_strict([*distinct, ""], names, return_dtype=pl.String)
+    return opinions.with_columns(theme=theme), themes | {OVERALL: products}
+
+
+def _as_terms(listed: list[str]) -> list[str]:
+    found = pl.select(term_of(pl.lit(pl.Series(listed, dtype=pl.String)))).to_series()
+    return [term or typed.lower() for term, typed in zip(found, listed, strict=True)]
+
+
+def _remembering(embed: Embed) -> Embed:
+    """Discovery and assignment ask for many of the same terms."""
+    known: dict[str, Vectors] = {}
+
+    def remembered(texts: Sequence[str]) -> Vectors:
+        if not texts or len(known) + len(texts) > _REMEMBERED:
+            return embed(texts)
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, embed(new), strict=True))
+        return np.stack([known[text] for text in texts])
+
+    return remembered

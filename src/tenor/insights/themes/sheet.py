@@ -1,0 +1,36 @@
+"""Themes as a table that people edit: a name, and terms parted by semicolons."""
+
+import re
+
+import polars as pl
+
+from tenor.errors import InputError
+from tenor.insights.themes.grouping import Themes
+from tenor.insights.themes.labelling import OVERALL
+
+
+def to_sheet(themes: Themes) -> pl.DataFrame:
+    rows = [(name, "; ".join(terms)) for name, terms in themes.items()]
+    return pl.DataFrame(rows, {"theme": pl.String, "terms": pl.String}, orient="row")
+
+
+def from_sheet(sheet: pl.DataFrame, source: str) -> Themes:
+    """Rows of one name merge, and a name without terms stands for itself."""
+    columns = {name.strip().lower().removesuffix("s"): name for name in sheet.columns}
+    if "theme" not in columns or sheet.is_empty():
+        raise InputError(
+            f"{source} lists no themes. It needs a column 'theme', and may have a column 'terms':\n"
+            "  theme,terms\n  battery,battery life; charging"
+        )
+    names = sheet[columns["theme"]].cast(pl.String).fill_null("")
+    cells = sheet[columns["term"]] if "term" in columns else [None] * len(names)
+    themes: Themes = {}
+    spellings = {OVERALL: OVERALL}
+    for typed, cell in zip(names, cells, strict=True):
+        listed = cell if isinstance(cell, pl.Series) else re.split(r"[;,\n]", str(cell or ""))
+        terms = [term.strip() for term in listed if term.strip()]
+        if not typed.strip():
+            raise InputError(f"{source} has terms with no theme: {cell!r}. Name their theme.")
+        name = spellings.setdefault(typed.strip().lower(), typed.strip())
+        themes.setdefault(name, []).extend(terms or ([] if name == OVERALL else [name]))
+    return themes

@@ -1,0 +1,142 @@
+"""The batch function: records in; tables of reviews, sentences and opinions out."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tenor.corpus import Corpus, Field
+from tenor.opinions import heads, reviews
+from tenor.opinions.decoding import Opinion, Reading
+from tenor.opinions.reader import SentenceReader
+from tenor.segmentation.records import Sentence, split_record
+
+# About five seconds of work on two cores, and enough sentences of each length to fill batches.
+BATCH_CHARACTERS = 250_000
+_COST_OF_A_RECORD = 20
+# A sentence this one-sided holds an opinion, even if the model marks no words for it.
+_CLEARLY_POLAR = 0.7
+
+SENTENCES = pl.Schema(
+    {"row": pl.Int64, "start": pl.Int32, "end": pl.Int32, "sentiment": pl.String}
+    | {"score": pl.Float64, "weight": pl.Float64, "vote": pl.Float64}
+    | dict.fromkeys(heads.FLAGS, pl.Boolean)
+)
+OPINIONS = pl.Schema(
+    {
+        "row": pl.Int64,
+        "start": pl.Int32,
+        "end": pl.Int32,
+        "aspect": pl.String,
+        "polarity": pl.String,
+        "confidence": pl.Float32,
+        "phrase": pl.String,
+        "phrase_start": pl.Int32,
+        "phrase_end": pl.Int32,
+        "field": pl.String,
+    }
+)
+
+Tables = dict[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: list[int]
+    texts: list[str]
+    field_lengths: list[list[int]]
+    fields: tuple[Field, ...]
+
+    def key(self, settings: str) -> str:
+        """A digest of everything that the batch's results depend on."""
+        content = [settings, self.rows, self.texts, self.field_lengths, repr(self.fields)]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
+
+
+def batch_bounds(corpus: Corpus) -> list[int]:
+    sizes = np.cumsum(corpus.field_lengths.sum(1) + _COST_OF_A_RECORD)
+    return [0, *(np.flatnonzero(np.diff(sizes // BATCH_CHARACTERS)) + 1).tolist(), len(corpus)]
+
+
+def cut_batch(corpus: Corpus, first: int, last: int) -> Batch:
+    table, lengths = corpus.table[first:last], corpus.field_lengths[first:last]
+    return Batch(table["row"].to_list(), table["text"].to_list(), lengths.tolist(), corpus.fields)
+
+
+def start_batch(batch: Batch, reader: SentenceReader) -> Callable[[], Tables]:
+    """Hand the batch's sentences to the model. The function returned waits for the tables."""
+    one_sided = [field.stance is not None for field in batch.fields]
+    records = [
+        split_record(text, lengths, one_sided)
+        for text, lengths in zip(batch.texts, batch.field_lengths, strict=True)
+    ]
+    promises = reader.start(each.text for sentences, _ in records for each in sentences)
+
+    def finish() -> Tables:
+        sentence_rows, opinion_rows = [], []
+        for row, text, (found, _) in zip(batch.rows, batch.texts, records, strict=True):
+            for sentence in found:
+                future, place = promises[sentence.text]
+                field = batch.fields[sentence.field]
+                reading = _in_context(future.result()[place], sentence, field)
+                sentence_rows.append(_sentence_row(row, sentence, reading))
+                opinion_rows += _opinion_rows(row, text, sentence, reading, field)
+        sentences = pl.DataFrame(sentence_rows, SENTENCES, orient="row")
+        opinions = pl.DataFrame(opinion_rows, OPINIONS, orient="row")
+        skipped = pl.DataFrame(
+            {"row": batch.rows, "skipped": [reason for _, reason in records]},
+            {"row": pl.Int64, "skipped": pl.String},
+        )
+        scores = reviews.combine(sentences, opinions, reader.model.heads["review.position"])
+        return {
+            "reviews": skipped.join(scores, on="row", how="left", maintain_order="left"),
+            "sentences": sentences.drop("weight", "vote").cast({"score": pl.Float32}),
+            "opinions": opinions,
+        }
+
+    return finish
+
+
+def _in_context(reading: Reading, sentence: Sentence, field: Field) -> Reading:
+    """Apply what the column says ("Disliked: the pillows"), and cover unmarked opinions."""
+    if field.stance:
+        side = heads.POLARITIES.index(field.stance)
+        lean = side - heads.NEUTRAL
+        # Only words that clearly say otherwise outweigh the question that they answer.
+        if reading.score * lean > -_CLEARLY_POLAR:
+            one_sided = len({each.polarity for each in reading.opinions} - {heads.NEUTRAL}) < 2
+            opinions = [
+                each._replace(polarity=side)
+                if one_sided or each.polarity == heads.NEUTRAL
+                else each
+                for each in reading.opinions
+            ]
+            score = lean * max(reading.score * lean, _CLEARLY_POLAR)
+            reading = reading._replace(sentiment=side, score=score, opinions=opinions)
+    if not reading.opinions and abs(reading.score) >= _CLEARLY_POLAR:
+        whole = Opinion((0, len(sentence.text)), False, reading.sentiment, abs(reading.score), None)
+        reading = reading._replace(opinions=[whole])
+    return reading
+
+
+def _sentence_row(row: int, sentence: Sentence, reading: Reading) -> tuple[Any, ...]:
+    span, sentiment = sentence.locate(0, len(sentence.text)), heads.POLARITIES[reading.sentiment]
+    return row, *span, sentiment, reading.score, *reading.review_terms, *reading.flags
+
+
+def _opinion_rows(
+    row: int, text: str, sentence: Sentence, reading: Reading, field: Field
+) -> Iterator[tuple[Any, ...]]:
+    for opinion in reading.opinions:
+        start, end = sentence.locate(*opinion.span)
+        phrase: tuple[Any, ...] = None, None, None
+        if opinion.phrase:
+            first, last = sentence.locate(*opinion.phrase)
+            phrase = text[first:last], first, last
+        aspect = text[start:end] if opinion.named else None
+        polarity = heads.POLARITIES[opinion.polarity]
+        yield row, start, end, aspect, polarity, opinion.confidence, *phrase, field.name

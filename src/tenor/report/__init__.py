@@ -1,0 +1,1 @@
+"""Results as pages, sentences and spreadsheets."""

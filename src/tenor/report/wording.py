@@ -1,0 +1,139 @@
+"""Findings as plain sentences, for the report and the terminal alike."""
+
+from datetime import date
+from typing import Any
+
+Item = dict[str, Any]
+_VERBS = {"jump": "jumped", "drift": "climbed", "new": "appeared"}
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unit(summary: Item) -> str:
+    scale = summary["rating_scale"]
+    return "stars" if scale and scale[1] == 5 else "points"
+
+
+def period(day: str, grain: str) -> str:
+    when = date.fromisoformat(day)
+    if grain == "year":
+        return str(when.year)
+    if grain == "quarter":
+        return f"Q{(when.month + 2) // 3} {when.year}"
+    return f"{when:%b %Y}" if grain == "month" else f"{when.day} {when:%b %Y}"
+
+
+def stretch(start: str, end: str, grain: str) -> str:
+    first, last = period(start, grain), period(end, grain)
+    return first if first == last else f"{first} to {last}"
+
+
+def columns(roles: Item) -> str:
+    return "; ".join(
+        f"{role}: {' + '.join(name) if isinstance(name, list) else name}"
+        for role, name in roles.items()
+    )
+
+
+def accounting(summary: Item) -> str:
+    counts = summary["counts"]
+    parts = [f"{counts['analyzed']:,} of {count(counts['records'], 'record')} analysed"]
+    if summary["sampled_from"]:
+        parts[0] += f" (a random sample of {summary['sampled_from']:,})"
+    if counts["repeats"]:
+        parts.append(f"{count(counts['repeats'], 'row')} repeated by the export, counted once")
+    parts += [f"{each['records']:,} skipped ({each['reason']})" for each in summary["skipped"]]
+    return "; ".join(parts) + "."
+
+
+def complaints(summary: Item) -> list[Item]:
+    """The themes that have complaints, in the order in which to fix them."""
+    return [theme for theme in summary["themes"][:-1] if theme["negative"]]
+
+
+def praised(summary: Item) -> list[Item]:
+    themes = [theme for theme in summary["themes"][:-1] if theme["positive"]]
+    return sorted(themes, key=lambda theme: -theme["positive"])
+
+
+def fix_first(summary: Item) -> str:
+    if not (themes := complaints(summary)):
+        return "No complaint comes up often enough to make a theme."
+    first = themes[0]
+    text = (
+        f"Fix first: {first['theme']}. It draws complaints in {count(first['negative'], 'review')} "
+        f"({percent(first['complaint_rate'])})"
+    )
+    if first["impact"] is None or first["impact"] >= 0:
+        return f"{text}."
+    return f"{text}, which rate {-first['impact']:.1f} {unit(summary)} lower than similar reviews."
+
+
+def alert(found: Item, summary: Item) -> str:
+    where = f" for {found['item']}" if found["item"] else ""
+    when = stretch(found["start"], found["end"], summary["change"]["grain"])
+    return (
+        f"Complaints about “{found['theme']}” {_VERBS[found['kind']]}{where}, {when}: "
+        f"{percent(found['rate'])} of reviews, "
+        f"against {percent(found['usual_rate'])} at other times."
+    )
+
+
+def shift(found: Item, summary: Item) -> str:
+    grain, fell = summary["change"]["grain"], found["change"] < 0
+    return (
+        f"The rating{f' of {item}' if (item := found['item']) else ''} "
+        f"{'fell' if fell else 'rose'} from {found['before_rating']:.2f} "
+        f"({stretch(found['before_start'], found['before_end'], grain)}) to {found['rating']:.2f} "
+        f"({stretch(found['start'], found['end'], grain)}). {cause(found)}"
+    )
+
+
+def cause(found: Item) -> str:
+    names = ", ".join(f"“{part['theme']}”" for part in found["by_theme"][:2])
+    if found["mix"] / found["change"] > 0.5:
+        return "That is mostly a change in which products or segments were reviewed."
+    if found["themes"] / found["change"] > 0.5:
+        return f"Most of that goes with {names}."
+    if found["themes"] / found["change"] > 0.2 and names:
+        return f"Part of that goes with {names}; the rest is not explained by any theme."
+    return "The themes do not explain it."
+
+
+def changes(summary: Item) -> list[tuple[str, str]]:
+    """The few changes to lead with, each with the id of its evidence in the report."""
+    change = summary["change"]
+    lines = [(alert(each, summary), f"alert-{at}") for at, each in enumerate(summary["alerts"][:2])]
+    alerted = {each["item"] for each in summary["alerts"][:2]}
+    shifts = sorted(
+        enumerate(change["shifts"]),
+        key=lambda pair: (pair[1]["item"] not in alerted, pair[1]["item"] is not None),
+    )
+    lines += [(shift(each, summary), f"shift-{at}") for at, each in shifts[: 3 - len(lines)]]
+    if change["cannot_tell"]:
+        return [(change["cannot_tell"], "change"), *lines[:1]]
+    return lines or [
+        ("No complaint or rating changed by more than chance would explain.", "change")
+    ]
+
+
+def missing(summary: Item) -> list[str]:
+    """What the data does not support."""
+    if summary["rating"] is None:
+        return ["There are no ratings, so themes are ranked by their number of complaints."]
+    if all(theme["impact"] is None for theme in summary["themes"]):
+        return [
+            "There are too few rated reviews to estimate what a complaint costs, so themes are "
+            "ranked by their number of complaints."
+        ]
+    return []

@@ -1,0 +1,33 @@
+"""Intervals and tests for counts, and control of false discoveries."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Numbers = NDArray[Any]
+_Z = 1.959964
+
+
+def wilson_interval(hits: Numbers, trials: Numbers) -> tuple[Numbers, Numbers]:
+    """The 95% interval of a rate."""
+    centre = hits + _Z**2 / 2
+    reach = _Z * np.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
+    return ((centre - reach) / (trials + _Z**2)).clip(0), ((centre + reach) / (trials + _Z**2))
+
+
+def at_least(hits: Numbers, trials: Numbers, chance: Numbers) -> Numbers:
+    """The binomial chance of this many hits or more."""
+    tail = special.betainc(np.maximum(hits, 1), trials - hits + 1, np.clip(chance, 0, 1))
+    return np.where(hits > 0, tail, 1.0)
+
+
+def q_values(p_values: Numbers) -> Numbers:
+    """Benjamini-Hochberg: the lowest false discovery rate at which each test is a discovery."""
+    # scipy.stats has this, but takes longer to import than twenty reviews take to analyse.
+    order = np.argsort(p_values)[::-1]
+    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum.accumulate(scaled)
+    return adjusted.clip(max=1)

@@ -1,0 +1,152 @@
+"""Saved folders: a manifest, saves that are whole or not at all, and others' files left alone."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from tenor import __version__
+from tenor.errors import InputError, TenorError
+
+MANIFEST = "tenor.json"
+WORK = ".tenor"
+FORMAT_VERSIONS = {"analysis": 1, "opinion model": 1}
+
+Writer = Callable[[Path], object]
+
+
+def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
+    _finish_save(folder)
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        found, version = manifest["kind"], manifest["format_version"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder} is not a saved {kind}: it has no {MANIFEST} that tenor can read."
+        ) from error
+    if found != kind:
+        raise InputError(f"{folder} holds a saved {found}, not an {kind}. Name another folder.")
+    if version > FORMAT_VERSIONS[kind]:
+        raise InputError(
+            f"{folder} was saved by tenor {manifest.get('tenor_version')}, in a newer format than "
+            f"tenor {__version__} reads. Upgrade tenor."
+        )
+    return manifest
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_whole(path: Path, write: Writer) -> None:
+    """Write a file that is either complete or absent, even after a power cut."""
+    partial = path.with_name(f"partial-{path.name}")
+    try:
+        write(partial)
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class Output:
+    """A folder that this process alone may save to. Get one from `claim`."""
+
+    def __init__(self, folder: Path, kind: str) -> None:
+        self.folder, self.kind, self.work = folder, kind, folder / WORK
+        _finish_save(folder)
+        saved = (folder / MANIFEST).exists()
+        self._written: dict[str, str] = read_manifest(folder, kind)["files"] if saved else {}
+
+    def check(self, names: Collection[str]) -> None:
+        """Refuse if saving files of these names would replace someone else's work."""
+        for name in names:
+            if (self.folder / name).exists() and not self._is_ours(name):
+                cause = "has changed since tenor wrote it"
+                if name not in self._written:
+                    cause = "was not written by tenor"
+                raise InputError(
+                    f"{self.folder / name} {cause}, so tenor will not replace it.\n"
+                    "Move that file, or choose another folder with -o."
+                )
+
+    def save(
+        self, files: Mapping[str, Writer], about: Mapping[str, Any], keep: Collection[str] = ()
+    ) -> None:
+        """Replace the last save. Its other files go, unless they were edited or are in `keep`."""
+        staged = self.work / "staged"
+        shutil.rmtree(staged, ignore_errors=True)
+        staged.mkdir()
+        try:
+            for name, write in files.items():
+                write_whole(staged / name, write)
+            manifest = {
+                "kind": self.kind,
+                "format_version": FORMAT_VERSIONS[self.kind],
+                "tenor_version": __version__,
+                **about,
+                "files": {name: digest(staged / name) for name in files},
+            }
+            write_whole(staged / MANIFEST, json_writer(manifest))
+            self.check(files)
+            outdated = self._written.keys() - {*files, *keep}
+            # This rename is the moment of saving: whoever opens the folder next does the rest.
+            staged.rename(self.work / "ready")
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+        for name in filter(self._is_ours, outdated):
+            (self.folder / name).unlink()
+        _finish_save(self.folder)
+        self._written = manifest["files"]
+
+    def _is_ours(self, name: str) -> bool:
+        path = self.folder / name
+        return (
+            Path(name).name == name and path.is_file() and digest(path) == self._written.get(name)
+        )
+
+
+@contextmanager
+def claim(folder: Path, kind: str) -> Iterator[Output]:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder to save in, with -o.")
+    try:
+        (folder / WORK).mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / WORK / "lock", timeout=0):
+            yield Output(folder, kind)
+    except Timeout as error:
+        raise InputError(
+            f"Another tenor is writing to {folder}. Wait for it, or choose another folder with -o."
+        ) from error
+    except OSError as error:
+        raise TenorError(
+            f"Could not write to {folder}: {error.strerror or error}.\n"
+            "Nothing saved so far is lost. Mend that and run the same command again to go on."
+        ) from error
+
+
+def json_writer(content: object) -> Writer:
+    text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=str)
+    return text_writer(text + "\n")
+
+
+def text_writer(text: str) -> Writer:
+    return lambda path: path.write_text(text, encoding="utf-8")
+
+
+def _finish_save(folder: Path) -> None:
+    ready = folder / WORK / "ready"
+    # A reader and the writer may both get here, and each file needs only one of them.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for path in sorted(ready.iterdir(), key=lambda path: path.name == MANIFEST):
+            with suppress(FileNotFoundError):
+                path.replace(folder / path.name)
+        ready.rmdir()

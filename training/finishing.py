@@ -1,0 +1,27 @@
+"""Fit what comes after the network, on its int8 outputs: thresholds, calibration, review score."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from tenor import storage
+from tenor.models.hub import HubModel
+from tenor.opinions.decoding import Thresholds
+from tenor.opinions.model import KIND, Arrays, OpinionModel, save_model
+from training.review_score import fit_review_score
+from training.thresholds import fit_thresholds
+
+
+def finish_model(base: HubModel, arrays: Arrays, data: Path, folder: Path) -> None:
+    def save(arrays: Arrays, thresholds: Thresholds) -> OpinionModel:
+        with storage.claim(folder, KIND) as output:
+            save_model(output, base, arrays, thresholds)
+        shutil.rmtree(folder / storage.WORK)
+        return OpinionModel.load(folder)
+
+    width = arrays["heads.weight"].shape[1]
+    shapes = {"review.weight": (2, width), "review.bias": 2, "review.position": 3}
+    arrays = {**arrays, **{name: np.zeros(shape, np.float32) for name, shape in shapes.items()}}
+    model = save(arrays, Thresholds())
+    save(arrays | fit_review_score(model, data), fit_thresholds(model, data))

@@ -1,0 +1,103 @@
+"""Choose the thresholds and calibrate the confidence, on validation splits only."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn.linear_model import LogisticRegression
+
+import tenor
+from tenor.models.int8 import Int8Encoder, feeding_threads, usable_cores
+from tenor.opinions.batch import cut_batch, start_batch
+from tenor.opinions.decoding import Thresholds
+from tenor.opinions.labels import aspect_sets, f1
+from tenor.opinions.model import OpinionModel
+from tenor.opinions.reader import SentenceReader
+from training.scores import triplet_sets
+from training.splits import split
+
+DMASTE = ("dmaste-beauty", "dmaste-electronics", "dmaste-fashion", "dmaste-home")
+ASPECTS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
+TRIPLETS = [("aste-v2-14res",), DMASTE]
+
+
+class Validation:
+    """Runs the product's own batch function under many thresholds, encoding each batch once."""
+
+    def __init__(self, model: OpinionModel, data: Path) -> None:
+        self._model, self._data = model, data
+        self._encoder = Int8Encoder(model.base, model.adapter, usable_cores())
+        self._states = {}
+
+    def run(self, names: tuple[str, ...], limits: Thresholds) -> tuple[dict, list[dict]]:
+        rows = [row for name in names for row in split(self._data, name, "dev")]
+        corpus = tenor.read([row["text"] for row in rows])
+        with feeding_threads(usable_cores()) as threads:
+            reader = SentenceReader(replace(self._model, thresholds=limits), threads, 1)
+            reader.encoder = self._encode
+            return start_batch(cut_batch(corpus, 0, len(corpus)), reader)(), rows
+
+    def _encode(self, ids: list[list[int]]) -> np.ndarray:
+        if (batch := str(ids)) not in self._states:
+            self._states[batch] = self._encoder(ids)
+        return self._states[batch]
+
+    def mean_f1(self, sets_of, groups: list[tuple[str, ...]], limits: Thresholds) -> float:
+        runs = [self.run(names, limits) for names in groups]
+        scores = [f1(*sets_of(tables["opinions"], rows)) for tables, rows in runs]
+        print(limits, np.round(scores, 1), flush=True)
+        return float(np.mean(scores))
+
+
+def fit_thresholds(model: OpinionModel, data: Path) -> Thresholds:
+    validation, limits = Validation(model, data), Thresholds()
+    searches = [
+        ("aspect_word", (0.3, 0.4, 0.5), aspect_sets, ASPECTS),
+        ("aspect", (0.1, 0.15, 0.2, 0.25, 0.3), aspect_sets, ASPECTS),
+        ("phrase_word", (0.3, 0.4, 0.5), triplet_sets, TRIPLETS),
+        ("link", (0.3, 0.4, 0.5, 0.6), triplet_sets, TRIPLETS),
+    ]
+    for name, values, sets_of, groups in searches:
+        tried = [replace(limits, **{name: value}) for value in values]
+        limits = max(tried, key=lambda each: validation.mean_f1(sets_of, groups, each))
+    return replace(
+        limits,
+        aspect_calibration=_aspect_calibration(validation, limits),
+        phrase_calibration=_phrase_calibration(validation, limits),
+    )
+
+
+def _aspect_calibration(validation: Validation, limits: Thresholds) -> tuple[float, float]:
+    """Right means that the span and the polarity are exactly the label's."""
+    seen = []
+    for names in ASPECTS:
+        tables, rows = validation.run(names, limits)
+        found, gold = aspect_sets(tables["opinions"], rows)
+        named = tables["opinions"].select("row", "start", "end", "polarity", "confidence").unique()
+        seen += [(each[4], each[:4] in gold) for each in named.iter_rows() if each[:4] in found]
+    return _platt(seen)
+
+
+def _phrase_calibration(validation: Validation, limits: Thresholds) -> tuple[float, float]:
+    """Right means that the phrase overlaps a labelled one of the same polarity."""
+    tables, rows = validation.run(DMASTE, limits)
+    unnamed = tables["opinions"].filter(pl.col("aspect").is_null()).drop_nulls("phrase")
+    seen = []
+    for found in unnamed.to_dicts():
+        row = rows[found["row"]]
+        right = any(
+            gold["start"] < found["phrase_end"]
+            and found["phrase_start"] < gold["end"]
+            and gold.get("polarity", label["polarity"]) == found["polarity"]
+            for label in [*row["aspects"], *row.get("implicit", [])]
+            for gold in label.get("opinions", [])
+        )
+        seen.append((found["confidence"], right))
+    return _platt(seen)
+
+
+def _platt(seen: list[tuple[float, bool]]) -> tuple[float, float]:
+    chances, right = np.array(sorted(seen)).T
+    fitted = LogisticRegression(C=100).fit(np.log(chances / (1 - chances))[:, None], right)
+    return round(float(fitted.coef_[0, 0]), 3), round(float(fitted.intercept_[0]), 3)

@@ -1,0 +1,69 @@
+"""Reviews without labels, for the teacher to judge and for fitting the review score."""
+
+import random
+import re
+from pathlib import Path
+
+import polars as pl
+
+import tenor
+from tenor.models.tokens import WordPieces
+from tenor.opinions.training.examples import Example, unlabelled
+from training.mix import MAX_TOKENS
+from training.splits import held_out, key, read_lines, sentences, split
+
+# The benchmarks time and inspect the rows before this one, so training leaves them alone.
+FIRST_INSTRUMENT_ROW = 5000
+TOKENS = {
+    "instruments": 280_000,
+    "beauty": 150_000,
+    "sarcasm-reviews": 180_000,
+    "imdb": 150_000,
+    "deceptive-opinion": 120_000,
+    "banking77": 25_000,
+}
+_UNPUNCTUATED = 0.07
+
+
+def rated_reviews(data: Path, name: str) -> pl.DataFrame:
+    """`text`, and `stars` from 1 to 5, without any text that is in a test split."""
+    if name in ("instruments", "beauty"):
+        file = (
+            "reviews_Musical_Instruments_5.json"
+            if name == "instruments"
+            else "Sample_Luxury_Beauty.csv"
+        )
+        table = tenor.read(data / "amazon" / f"{file}.gz").table.select("text", stars="overall")
+        rows = table[FIRST_INSTRUMENT_ROW if name == "instruments" else 0 :].rows()
+    elif name == "imdb":
+        rows = [(r["text"], 5.0 if r["rating"] > 5 else 1.0) for r in split(data, name, "train")]
+    elif name == "sarcasm-reviews":
+        rows = [(r["text"], float(r["stars"])) for r in split(data, name, "train")]
+    elif name == "deceptive-opinion":
+        found = read_lines(data / name / "all.jsonl.gz")
+        rows = [(r["text"], 5.0 if r["polarity"] == "positive" else 1.0) for r in found]
+    else:
+        rows = [(r["text"], None) for r in split(data, name, "train")]
+    rows = [row for row in dict.fromkeys(rows) if key(row[0]) not in held_out(data)]
+    random.Random(0).shuffle(rows)
+    return pl.DataFrame(rows, {"text": pl.String, "stars": pl.Float64}, orient="row")
+
+
+def pool(data: Path, pieces: WordPieces) -> list[Example]:
+    choose, seen, examples = random.Random(0), set(held_out(data)), []
+    for name, budget in TOKENS.items():
+        # Complaints are scarce, so each star rating takes its turn while it lasts.
+        reviews = rated_reviews(data, name).sort(pl.int_range(pl.len()).over("stars"), "stars")
+        for sentence in (each for text in reviews["text"] for each in sentences(text)):
+            if budget <= 0:
+                break
+            if key(sentence) not in seen:
+                seen.add(key(sentence))
+                bare = choose.random() < _UNPUNCTUATED
+                example = unlabelled(
+                    re.sub(r"[^\w«»]", " ", sentence) if bare else sentence, pieces
+                )
+                if 2 < len(example.ids) <= MAX_TOKENS:
+                    examples.append(example)
+                    budget -= len(example.ids)
+    return examples
