@@ -133,6 +133,11 @@ def claim(folder: Path, kind: str) -> Iterator[Output]:
         ) from error
 
 
+def as_json(content: object) -> Any:
+    """As it will be after saving and loading: dates as ISO text, tuples as lists."""
+    return json.loads(json.dumps(content, default=str))
+
+
 def json_writer(content: object) -> Writer:
     text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=str)
     return text_writer(text + "\n")

@@ -1,6 +1,5 @@
 """The main job: what people praise and complain about, what it costs, and what changed."""
 
-import json
 import os
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -133,8 +132,7 @@ def _conclude(
         sentences=sentences,
         opinions=opinions.with_columns(found.opinion_themes),
         theme_terms=to_sheet(found.themes),
-        # As it will be after saving and loading: dates as ISO text, tuples as lists.
-        summary=json.loads(json.dumps(summary, default=str)),
+        summary=storage.as_json(summary),
         about=about,
         **found.tables,
     )

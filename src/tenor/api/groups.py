@@ -26,10 +26,8 @@ def grouping(
     if by is None or by.lower() == str(corpus.columns.get("item")).lower():
         if by is None and table["item"].n_unique() < 2:
             return table, None
-        tags = pl.concat_list(pl.col("item").fill_null(""))
-        return table.with_columns(tags=tags_of(table.select(tags).to_series())), str(
-            corpus.columns["item"]
-        )
+        alone = table.select(pl.concat_list("item")).to_series()
+        return table.with_columns(tags=tags_of(alone)), str(corpus.columns["item"])
     key = by.lower().replace(" ", "_")
     cells = details[known[key]] if key in known else corpus.column(by)
     if (user := corpus.role("user")) is not None and cells.name == user.name:

@@ -16,7 +16,7 @@ from tenor.models.hub import HubModel
 _SAVED_AS = {".lora_A.default.weight": ".down", ".lora_B.default.weight": ".up"}
 
 
-def adaptable_encoder(base: HubModel, rank: int) -> torch.nn.Module:
+def adaptable_encoder(base: HubModel, rank: int) -> Any:
     """The encoder with its matrices frozen; adapters and layer norms learn."""
     base.file("model.safetensors")
     encoder = _quietly(

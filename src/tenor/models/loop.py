@@ -16,7 +16,7 @@ def batches_by_length(lengths: Sequence[int], tokens: int, seed: int) -> list[li
     """Shuffled batches of about `tokens` tokens, each of like lengths so that little is padding."""
     random = np.random.default_rng(seed)
     batches: list[list[int]] = [[]]
-    for at in np.lexsort((random.random(len(lengths)), lengths)).tolist():
+    for at in np.lexsort((random.random(len(lengths)), np.array(lengths))).tolist():
         if batches[-1] and (len(batches[-1]) + 1) * lengths[at] > tokens:
             batches.append([])
         batches[-1].append(at)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from tenor.corpus import Corpus, Field
+from tenor.execution.resume import Tables
 from tenor.opinions import heads, reviews
 from tenor.opinions.decoding import Opinion, Reading
 from tenor.opinions.reader import SentenceReader
@@ -40,8 +41,6 @@ OPINIONS = pl.Schema(
         "field": pl.String,
     }
 )
-
-Tables = dict[str, pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,8 @@ def start_batch(batch: Batch, reader: SentenceReader) -> Callable[[], Tables]:
     promises = reader.start(each.text for sentences, _ in records for each in sentences)
 
     def finish() -> Tables:
-        sentence_rows, opinion_rows = [], []
+        sentence_rows: list[tuple[Any, ...]] = []
+        opinion_rows: list[tuple[Any, ...]] = []
         for row, text, (found, _) in zip(batch.rows, batch.texts, records, strict=True):
             for sentence in found:
                 future, place = promises[sentence.text]

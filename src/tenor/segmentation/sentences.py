@@ -21,6 +21,7 @@ _INFORMAL_BREAK = re.compile(
     r"|[.!?](?<=[a-z)][.!?])(?=[A-Z][a-z]|[IA][ '])"
     r"|[!?] +(?=[a-zA-Z])|[!?]{2}(?=[a-zA-Z])"
     rf"|(?:\.\.|[…{EMOJI_CLOSE}]) *(?=[A-Z])"
+    r"|[:;]-?[()DP] +(?=[A-Z])"
     r"|\n(?![a-z])|\n(?<=[.!?\n]\n)"
 )
 # Some sites strip all punctuation, which leaves a capital as the only sign of a new sentence.

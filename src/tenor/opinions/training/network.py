@@ -25,7 +25,7 @@ _LINK_WEIGHT = 0.5
 class Network(torch.nn.Module):
     def __init__(self, base: HubModel, rank: int) -> None:
         super().__init__()
-        self.encoder: Any = adaptable_encoder(base, rank)
+        self.encoder = adaptable_encoder(base, rank)
         width = self.encoder.config.hidden_size
         self.heads = torch.nn.Linear(width, heads.WIDTH)
         self.gap_bias = torch.nn.Parameter(torch.zeros(heads.GAP_BUCKETS))

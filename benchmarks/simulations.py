@@ -1,0 +1,191 @@
+"""Plant known events in real reviews, and count how often the findings get them right.
+
+python -m benchmarks.simulations --data DIR --work DIR [--runs 60]
+
+The reviews are Musical Instruments. The model reads the planted sentences like any others, and
+themes are found afresh in every run, so its misses count.
+"""
+
+import argparse
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import tenor
+from benchmarks.plants import COMPLAINTS
+from tenor.insights.alerts import find_alerts
+from tenor.insights.findings import find
+from tenor.insights.mentions import Mentions
+from tenor.insights.periods import Periods
+from tenor.insights.suspects import MIN_COPY_WORDS
+from tenor.models.embedder import Embedder
+from tenor.report import wording
+from tenor.stats.minhash import earliest_copy
+
+A_MONTH, MONTHS, PLANTED_SHARE, PLANTED_IMPACT = 500, 12, 0.1, -1.0
+
+
+class World:
+    """The analysed reviews, from which each run draws a year."""
+
+    def __init__(self, data, work):
+        analysis = tenor.analyze(data / "amazon" / "reviews_Musical_Instruments_5.json.gz", work)
+        self.reviews = analysis.reviews.filter(pl.col("skipped").is_null()).select(
+            "row", "text", "sentiment", "score", rating="overall", item="asin", user="reviewerID"
+        )
+        self.reviews = self.reviews.with_columns(
+            read=True, repeat=False, segment=pl.lit(None, pl.String)
+        )
+        self.dates = analysis.reviews.filter(pl.col("skipped").is_null())[
+            analysis.summary["columns"]["date"]
+        ]
+        self.sentences, self.opinions = analysis.sentences, analysis.opinions
+        self.themes = analysis.themes["theme"].to_list()
+        self.plants = {topic: tenor.analyze(texts) for topic, texts in COMPLAINTS.items()}
+        self._embed, self._vectors = Embedder(2), {}
+
+    def embed(self, texts):
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        self._vectors.update(zip(new, self._embed(new), strict=True))
+        return np.array([self._vectors[text] for text in texts], np.float32).reshape(-1, 384)
+
+    def year(self, seed):
+        drawn = self.reviews.sample(A_MONTH * MONTHS, shuffle=True, seed=seed)
+        return with_dates(drawn)
+
+    def findings(self, reviews, extra=None):
+        tables = []
+        for at, table in enumerate((self.sentences, self.opinions)):
+            table = pl.concat([table, extra[at]]) if extra else table
+            kept = table.join(reviews, on="row", how="semi")
+            tables.append(kept.sort("row", "start", maintain_order=True))
+        return find(reviews.sort("row"), *tables, embed=self.embed), tables[1]
+
+    def plant(self, reviews, rows, topic, random):
+        """The reviews with a complaint added to `rows`, and the sentences and opinions added."""
+        plants = self.plants[topic]
+        wording_of = random.integers(len(plants.reviews), size=len(rows))
+        added = pl.DataFrame(
+            {"row": rows, "plant": wording_of, "words": plants.reviews["text"][wording_of]}
+        )
+        added = added.join(
+            reviews.select("row", shift=pl.col("text").str.len_chars() + 1), on="row"
+        )
+        moved = pl.col("^(phrase_)?(start|end)$") + pl.col("shift").cast(pl.Int32)
+        extra = [
+            added.join(table.rename({"row": "plant"}), on="plant")
+            .with_columns(moved)
+            .select(table.columns)
+            for table in (plants.sentences, plants.opinions)
+        ]
+        reviews = reviews.join(added, on="row", how="left").with_columns(
+            text=pl.concat_str("text", "words", separator="\n", ignore_nulls=True),
+            rating=pl.col("rating") + PLANTED_IMPACT * pl.col("words").is_not_null(),
+        )
+        return reviews.drop("plant", "words", "shift"), extra
+
+
+def with_dates(reviews):
+    days = [date(2024, 1 + at // A_MONTH, 1 + at % 28) for at in range(len(reviews))]
+    return reviews.with_columns(date=pl.Series(days))
+
+
+def planted_month(world, runs):
+    first, covered, widths = [], [], []
+    for seed in range(runs):
+        random, topic = np.random.default_rng(seed), list(COMPLAINTS)[seed % len(COMPLAINTS)]
+        reviews, month = world.year(seed), int(random.integers(1, MONTHS + 1))
+        in_month = reviews.filter(pl.col("date").dt.month() == month)["row"]
+        rows = random.choice(in_month, int(PLANTED_SHARE * A_MONTH), replace=False)
+        reviews, extra = world.plant(reviews, rows, topic, random)
+        found, opinions = world.findings(reviews, extra)
+        labelled = opinions.with_columns(found.opinion_themes).join(
+            extra[1], on=["row", "start"], how="semi"
+        )
+        complaints = labelled.filter(pl.col("polarity") == "negative").drop_nulls("theme")
+        reach = (
+            complaints.filter(pl.col("theme") != "overall")
+            .group_by("theme")
+            .agg(pl.n_unique("row"))
+        )
+        theme = reach.sort("row", "theme")["theme"][-1]
+        alerts = found.summary["alerts"]
+        top = alerts[0] if alerts else None
+        first.append(
+            bool(top) and top["theme"] == theme and top["start"].month <= month <= top["end"].month
+        )
+        [(low, high)] = (
+            found.tables["themes"].filter(theme=theme)["impact_low", "impact_high"].rows()
+        )
+        covered.append(low <= PLANTED_IMPACT <= high)
+        widths.append(high - low)
+        print(
+            f"  {topic} as {theme!r}: first {first[-1]}, impact {low:.2f} to {high:.2f}", flush=True
+        )
+    print(f"The planted complaint is the first alert in {sum(first)} of {runs} runs.")
+    print(f"Its interval (mean width {np.mean(widths):.2f}) covers the impact in {sum(covered)}.")
+
+
+def shuffled_dates(world, runs=200):
+    reviews = world.reviews.with_columns(length=pl.col("text").str.len_bytes())
+    mentions = Mentions.count(reviews, world.opinions, world.themes)
+    raised = 0
+    for seed in range(runs):
+        dated = reviews.with_columns(date=world.dates.shuffle(seed))
+        shuffled = Mentions(dated, mentions.themes, mentions.complaints, mentions.praise)
+        raised += bool(find_alerts(shuffled, Periods.suiting(dated["date"])))
+    print(f"With dates shuffled, {raised} of {runs} runs raise an alert.")
+
+
+def product_mix(world, runs=10):
+    """The worse-rated half of the products goes from a fifth of the reviews to four fifths."""
+    mean = pl.col("rating").mean().over("item")
+    sides = world.reviews.with_columns(worse=mean < mean.median()).partition_by(
+        "worse", as_dict=True
+    )
+    half, shares, alerts = A_MONTH * MONTHS // 2, [], 0
+    for seed in range(runs):
+        worse, better = (
+            sides[side,].sample(half, shuffle=True, seed=seed) for side in (True, False)
+        )
+        cut = half // 5
+        halves = pl.concat([worse[:cut], better[cut:]]), pl.concat([worse[cut:], better[:cut]])
+        reviews = with_dates(
+            pl.concat(each.sample(half, shuffle=True, seed=seed) for each in halves)
+        )
+        summary = world.findings(reviews.drop("worse"))[0].summary
+        shift = next(each for each in summary["change"]["shifts"] if each["item"] is None)
+        shares.append((shift["mix"] / shift["change"], "which products" in wording.cause(shift)))
+        alerts += bool(summary["alerts"])
+    share, said = np.array(shares).T
+    print(f"A pure shift in mix is reported as that in {said.sum():.0f} of {runs} runs,", end=" ")
+    print(f"with {share.mean():.0%} of the change put down to it; {alerts} runs raise an alert.")
+
+
+def copies(world, count=500):
+    """Two to four words are replaced in reviews of any length above the minimum."""
+    random, texts = np.random.default_rng(0), world.reviews["text"].to_list()
+    words, planted = " ".join(texts[:200]).split(), []
+    for text in random.choice([t for t in texts if len(t.split()) >= MIN_COPY_WORDS], count, False):
+        copy = text.split()
+        for at in random.choice(len(copy), random.integers(2, 5), replace=False):
+            copy[at] = words[random.integers(len(words))]
+        planted.append(" ".join(copy))
+    flagged = earliest_copy(pl.Series(texts + planted), MIN_COPY_WORDS) >= 0
+    right = flagged[len(texts) :].sum()
+    print(f"Copies: precision {right / flagged.sum():.3f}, recall {right / count:.3f}.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True, help="a folder for the analysis")
+    parser.add_argument("--runs", type=int, default=60)
+    options = parser.parse_args()
+    world = World(options.data, options.work)
+    copies(world)
+    shuffled_dates(world)
+    product_mix(world)
+    planted_month(world, options.runs)

@@ -1,0 +1,49 @@
+import json
+from itertools import product
+
+import polars as pl
+import pytest
+
+import tenor
+
+PARTS = ["grommet", "flange", "spindle", "gasket", "bushing", "ferrule", "bezel", "shim"]
+SAID = {
+    "is superb": "positive",
+    "is awful": "negative",
+    "works well": "positive",
+    "broke": "negative",
+}
+
+
+def labelled(part, said):
+    """By this user's rules, the article is part of the aspect."""
+    aspect = {"start": 0, "end": 4 + len(part), "polarity": SAID[said]}
+    return {"text": f"The {part} {said}.", "aspects": [aspect]}
+
+
+def test_a_model_learns_the_users_rules_and_keeps_its_other_signals(tmp_path, command):
+    pytest.importorskip("peft")
+    rows = [json.dumps(labelled(*each)) for each in product(PARTS, SAID)]
+    (tmp_path / "spans.jsonl").write_text("\n".join(rows))
+    done = command("train", "spans.jsonl", "--task", "aspects", "-o", "m", "--epochs", 20, "--json")
+    summary = json.loads(done.stdout)
+    assert summary["f1_before"] < 50 < summary["f1_after"]
+    analysis = tenor.analyze(["The nozzle is awful.", "Please add a timer."], model=tmp_path / "m")
+    assert analysis.opinions["aspect", "polarity"].row(0) == ("The nozzle", "negative")
+    assert analysis.sentences["request"].to_list() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("aspect", "message"),
+    [
+        ({"start": 4, "end": 99, "polarity": "negative"}, "row 0: the span 4 to 99"),
+        ({"start": 4, "end": 7, "polarity": "bad"}, "the polarity 'bad'"),
+        ({"start": 3, "end": 6, "term": "lid", "polarity": "negative"}, "not 'lid'"),
+        ({"start": 4, "polarity": "negative"}, "lacks 'end'"),
+        ({"start": 4, "end": 7, "polarity": "Negative"}, "Only 0 texts"),
+    ],
+)
+def test_bad_labels_are_named(tmp_path, aspect, message):
+    table = pl.DataFrame([{"text": "The lid leaks", "aspects": [aspect]}])
+    with pytest.raises(tenor.InputError, match=message):
+        tenor.train(table, tmp_path, task="aspects")

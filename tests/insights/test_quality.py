@@ -1,0 +1,72 @@
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+
+from tenor.insights.comparison import POOLED, membership, tags_of
+from tenor.insights.repeats import repeat_of
+from tenor.insights.suspects import find_suspects
+
+LONG = [
+    f"Review number {n} says enough that nobody else would write it by chance." for n in range(3)
+]
+
+
+def repeats(texts, identified=False, **columns):
+    table = pl.DataFrame({"row": range(len(texts)), "text": texts, "stars": 5, **columns})
+    return repeat_of(table, identified=identified).to_list()
+
+
+def test_short_twins_are_two_reviews_unless_the_export_repeats_rows():
+    assert repeats(["Good", "Good"]) == [None, None]
+    assert repeats(["Good", "Good"], identified=True) == [None, 0]
+    assert repeats([*LONG, "Good"] * 2) == [None] * 4 + [0, 1, 2, 3]
+
+
+def test_a_line_number_does_not_hide_a_repeat_but_an_id_does():
+    assert repeats([LONG[0]] * 2, column_1=["0", "1"]) == [None, 0]
+    assert repeats([LONG[0]] * 2, review_id=["0", "1"]) == [None, None]
+
+
+def suspects(*extra):
+    days = [date(2025, 1, 1) + timedelta(n) for n in range(90)]
+    usual = [{"date": day, "user": f"u{day}"} for day in days]
+    base = {"text": "Fine", "rating": 5.0, "score": 0.9, "sentiment": "positive", "item": "a"}
+    rows = [base | {"date": days[40], "user": None} | each for each in [*usual, *extra]]
+    reviews = pl.DataFrame(rows).with_columns(row=pl.int_range(pl.len()), read=True)
+    return find_suspects(reviews, (1, 5), trust_dates=True)
+
+
+def test_ordinary_reviews_are_not_suspect():
+    assert suspects().is_empty()
+
+
+def test_each_suspect_has_its_reason():
+    assert suspects({"score": -0.99})["row", "reason"].rows() == [(90, "contradiction")]
+    assert suspects(*[{}] * 20)["reason"].to_list() == ["burst"] * 21
+    spree = [{"user": "x", "item": f"item {n}"} for n in range(9)]
+    assert suspects(*spree)["reason"].to_list() == ["reviewer"] * 9
+
+
+def test_the_later_of_two_copies_is_the_suspect():
+    found = suspects({"text": LONG[0]}, {"text": LONG[0], "date": date(2025, 1, 2)})
+    assert found.rows() == [(90, "copy", 91)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "tags"),
+    [
+        (["[' Solo ', \"Kid's room, top\"]", "[]"], [["Solo", "Kid's room, top"], ["(blank)"]]),
+        (["a; b", "b", None], [["a", "b"], ["b"], ["(blank)"]]),
+        (["a, b", "b"], [["a", "b"], ["b"]]),
+        (["Paris, France", "Lyon, France"], [["Paris, France"], ["Lyon, France"]]),
+        ([["a", "a"], ["b"]], [["a"], ["b"]]),
+    ],
+)
+def test_a_cell_may_hold_a_list_of_tags(cells, tags):
+    assert tags_of(pl.Series(cells)).to_list() == tags
+
+
+def test_small_groups_are_pooled_and_count_a_review_once():
+    reviews = pl.DataFrame({"row": range(11), "tags": [["big"]] * 10 + [["x", "y"]]})
+    assert membership(reviews)["group"].to_list() == ["big"] * 10 + [POOLED]

@@ -1,0 +1,115 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tenor.segmentation.cleaning import clean, readable
+from tenor.segmentation.language import other_language
+from tenor.segmentation.records import FOREIGN, TEMPLATE, split_record
+from tenor.segmentation.sentences import MAX_BYTES, sentence_spans
+
+noisy = st.lists(
+    st.text(max_size=8)
+    | st.sampled_from(["<br />", "&amp;", "😍", "👍🏽 ", "sooo", "!!!!!", ". The ", "\r\n", " n't"])
+    | st.sampled_from(["word ", "한국어" * 60, "x y" * 200, "<b>", "https://a.example/b "]),
+    max_size=12,
+).map("".join)
+
+
+def sentences(text, one_sided=False):
+    found, _ = split_record(text, [len(text)], [one_sided])
+    return [text[slice(*each.locate(0, len(each.text)))] for each in found]
+
+
+@given(noisy)
+def test_sentences_hold_every_character_once_and_fit_the_encoder(text):
+    cleaned = clean(text).text
+    pieces = [cleaned[start:end] for start, end in sentence_spans(cleaned)]
+    assert "".join("".join(pieces).split()) == "".join(cleaned.split())
+    assert all(0 < len(piece.encode()) <= MAX_BYTES for piece in pieces)
+
+
+@given(noisy, noisy)
+def test_a_word_is_found_in_the_text_as_read_whatever_surrounds_it(before, after):
+    text = f"{before} QUARTZ {after}"
+    cleaned = clean(text)
+    at = cleaned.text.index("QUARTZ")
+    assert cleaned.original_span(at, at + 6) == (len(before) + 1, len(before) + 7)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Love it!!! ", "would buy again"],
+        ["It broke.", "Then it leaked."],
+        ["it broke. ", "then it leaked"],
+        ["Waited and waited... ", "Nothing came."],
+        ["Great tea 😍 ", "Awful box"],
+        ["Too small\n", "The seams split"],
+        ["Dr. Lee and Mrs. Park were kind. :) ", "We got tea, jam etc. for free."],
+        ["Bed was soft and clean ", "The staff were kind"],
+        ["A hard-wrapped line that\ngoes on here."],
+    ],
+)
+def test_sentences_break_where_reviewers_end_them(parts):
+    assert sentences("".join(parts)) == [part.strip() for part in parts]
+
+
+def test_emoji_reach_the_model_as_names_without_repeats_or_skin_tones():
+    assert clean("ok 👍🏽👍🏽 💔").text == "ok «thumbs up, broken heart»"
+
+
+def test_angle_brackets_that_are_not_markup_stay():
+    text = "it costs <a lot less than> the other <3"
+    assert clean(text).text == readable(text) == text
+
+
+@pytest.mark.parametrize("text", ["Five Stars", "No Negative", " N/A "])
+def test_template_text_alone_is_skipped(text):
+    assert split_record(text, [len(text)], [False]) == ([], TEMPLATE)
+
+
+def test_template_text_around_a_review_is_left_out():
+    assert sentences("✅ Trip Verified |  Cramped seats. Read more") == ["Cramped seats."]
+
+
+def test_nothing_is_no_answer_only_to_a_one_sided_question():
+    assert sentences("Nothing at all!", one_sided=True) == []
+    assert sentences("Nothing worked", one_sided=True) == ["Nothing worked"]
+    assert sentences("Nothing at all!") == ["Nothing at all!"]
+
+
+def test_a_title_cut_from_the_body_is_read_once():
+    title, body = "The strap came loose on the ...", "The strap came loose on the first day."
+    found, _ = split_record(f"{title}\n{body}", [len(title), len(body)], [False, False])
+    assert [(each.field, each.text) for each in found] == [(1, body)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Le colis est arrivé cassé et personne ne répond.",
+        "Muy buen producto, llegó a tiempo.",
+        "Het is een goed product maar de levering was te laat.",
+        "очень плохо",
+        "很好用",
+    ],
+)
+def test_other_languages_are_skipped(text):
+    assert split_record(text, [len(text)], [False]) == ([], FOREIGN)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ok",
+        "meh",
+        "Fab",
+        "Super duper",
+        "Nice al dente pasta",
+        "10/10",
+        "SOLID TUNER, FAST",
+        "A+++",
+    ],
+)
+def test_short_english_is_not_taken_for_another_language(text):
+    assert not other_language(text)

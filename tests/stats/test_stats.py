@@ -1,0 +1,52 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy import stats
+
+from tenor.stats.minhash import earliest_copy
+from tenor.stats.rates import at_least, q_values, wilson_interval
+from tenor.stats.regression import within_groups
+
+
+def test_rates_agree_with_scipy():
+    p = np.random.default_rng(0).random(50) ** 3
+    assert q_values(p) == pytest.approx(stats.false_discovery_control(p))
+    test = stats.binomtest(7, 40, 0.1, alternative="greater")
+    assert at_least(np.array(7), np.array(40), np.array(0.1)) == pytest.approx(test.pvalue)
+    interval = stats.binomtest(7, 40).proportion_ci(method="wilson")
+    assert wilson_interval(np.array(7), np.array(40)) == pytest.approx(tuple(interval))
+
+
+def test_intervals_cover_the_truth_despite_groups_and_overlap():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        group = random.integers(3, size=400)
+        first = random.random(400) < 0.05 + 0.1 * group
+        second = random.random(400) < np.where(first, 0.7, 0.05)
+        outcome = 5 - group - 1.0 * first + random.normal(size=400) * (0.5 + first)
+        effects = within_groups(np.stack([first, second], 1), outcome, group)
+        covered.append((effects.low < [-1, 0]) & (effects.high > [-1, 0]))
+    assert np.mean(covered, 0) == pytest.approx(0.95, abs=0.04)
+
+
+def test_flags_that_always_come_together_get_no_estimate():
+    random = np.random.default_rng(0)
+    flags = (random.random((100, 2)) < 0.3)[:, [0, 0, 1]]
+    effects = within_groups(flags, random.random(100), np.zeros(100, int))
+    assert np.isnan(effects.estimate).tolist() == [True, True, False]
+
+
+def test_near_copies_point_to_the_first_and_short_texts_never_do():
+    original = (
+        "the strap came loose on the first day and the seller would not answer any of my mails"
+    )
+    other = "a fine kettle that boils fast and pours well although the cord could be longer"
+    texts = [
+        "Love it",
+        original,
+        other,
+        original.replace("loose", "off"),
+        "Love it",
+        original.upper(),
+    ]
+    assert earliest_copy(pl.Series(texts), 12).tolist() == [-1, -1, -1, 1, -1, 1]
