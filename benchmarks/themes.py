@@ -3,7 +3,8 @@
 python -m benchmarks.themes --data DIR [--split train]
 
 The unit is a sentence with exactly one gold category. tenor gives it the theme of its most
-confident opinion. The peers cluster the same sentences' MiniLM embeddings, and k-means is told
+confident aspect, or else of its most confident opinion.
+The peers cluster the same sentences' MiniLM embeddings, and k-means is told
 the true number of categories. A sentence left without a theme or topic is in one rest class.
 """
 
@@ -11,6 +12,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_mutual_info_score
 
@@ -31,7 +33,7 @@ def single_category(rows):
 
 
 def sentence_themes(opinions, count):
-    themed = opinions.drop_nulls("theme").sort("confidence", maintain_order=True)
+    themed = opinions.drop_nulls("theme").sort(pl.col("aspect").is_not_null(), "confidence")
     found = dict(themed["row", "theme"].rows())
     return [found.get(row, "") for row in range(count)]
 

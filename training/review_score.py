@@ -10,7 +10,7 @@ from tenor.models.int8 import Int8Encoder, equal_length_batches, feeding_threads
 from tenor.models.tokens import WordPieces
 from tenor.opinions import heads
 from tenor.opinions.model import OpinionModel
-from tenor.opinions.reviews import SURE, position_features
+from tenor.opinions.reviews import LEAST_WEIGHT, SURE, position_features
 from tenor.segmentation.records import split_record
 from training.unlabelled import rated_reviews
 
@@ -33,7 +33,8 @@ def fit_review_score(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
     states = torch.from_numpy(_mean_states(model, sentences["text"].to_list()))
     weight, bias = (torch.from_numpy(model.heads[f"heads.{name}"]) for name in ("weight", "bias"))
     chances = (states @ weight.T + bias)[:, heads.SENTIMENT].softmax(1)
-    own = (SURE * (chances[:, heads.POSITIVE] - chances[:, heads.NEGATIVE])).atanh()
+    score = chances[:, heads.POSITIVE] - chances[:, heads.NEGATIVE]
+    own = (SURE * score).atanh()
     row = sentences["row"].to_torch()
     positions = sentences.select(position_features()).to_torch().float()
     fade = 1 - 1 / row.bincount()[row]
@@ -44,7 +45,7 @@ def fit_review_score(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
     def losses(linear: torch.nn.Linear, position: torch.Tensor) -> torch.Tensor:
         """As `reviews.combine` scores them."""
         counts, vote = linear(features).T
-        counts = (counts + positions @ position).exp()
+        counts = (counts + positions @ position).exp() * (score**2 + LEAST_WEIGHT)
         total = torch.zeros(len(reviews)).index_add(0, row, counts * (own + vote * fade))
         mean = total / torch.full((len(reviews),), 1e-9).index_add(0, row, counts)
         return torch.binary_cross_entropy_with_logits(2 * mean, target, reduction=0)

@@ -12,9 +12,13 @@ from tenor.insights.themes.sheet import from_sheet
 def themes_of(said, embed, given=None):
     """`said` holds (words before the aspect, aspect, phrase), and each is said three times."""
     opinions = pl.DataFrame(said * 3, ["before", "aspect", "phrase"], orient="row").with_columns(
-        row=pl.int_range(pl.len()), clause="phrase", polarity=pl.lit("negative"), repeat=False
+        row=pl.int_range(pl.len()),
+        clause="phrase",
+        polarity=pl.lit("negative"),
+        repeat=False,
+        item=pl.lit(None, pl.String),
     )
-    return label_opinions(opinions, None, embed, given)[0]["theme"].to_list()[: len(said)]
+    return label_opinions(opinions, embed, given)[0]["theme"].to_list()[: len(said)]
 
 
 def test_one_subject_in_many_words_is_one_theme(embed):

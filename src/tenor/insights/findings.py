@@ -14,6 +14,7 @@ from tenor.insights.quotes import Quoter, plain, with_sentences
 from tenor.insights.suspects import REASONS, find_suspects
 from tenor.insights.themes.grouping import Embed, Themes
 from tenor.insights.themes.labelling import OVERALL, label_opinions
+from tenor.insights.themes.terms import is_weak
 
 # How much of the comparison the summary quotes, and the report shows.
 SHOWN_GROUPS, SHOWN_THEMES = 12, 8
@@ -39,12 +40,10 @@ def find(
 ) -> Findings:
     """`reviews` has `row, text, read, repeat, sentiment, score`, then `rating, date, item, user`
     and `segment`, which are null where unknown, and `tags` if groups are to be compared."""
-    opinions, themes = label_opinions(
-        _in_context(opinions, reviews), reviews["item"].drop_nulls(), embed, themes
-    )
+    opinions, themes = label_opinions(_in_context(opinions, reviews), embed, themes)
     opinion_themes = opinions["theme"]
     opinions = with_sentences(
-        opinions.filter(~pl.col("repeat")).drop("before", "clause"), sentences
+        opinions.filter(~pl.col("repeat")).drop("before", "clause", "item"), sentences
     )
     reviews = reviews.filter(~pl.col("repeat")).with_columns(length=pl.col("text").str.len_bytes())
     sentences = sentences.join(reviews, on="row", how="semi", maintain_order="left")
@@ -77,7 +76,7 @@ def find(
 
 
 def _in_context(opinions: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
-    owners = reviews.select("text", "repeat")[reviews["row"].search_sorted(opinions["row"])]
+    owners = reviews.select("text", "repeat", "item")[reviews["row"].search_sorted(opinions["row"])]
     text, start = pl.col("text"), pl.col("start")
     return opinions.hstack(owners).with_columns(
         clause=text.str.slice(start, pl.col("end") - start),
@@ -99,7 +98,11 @@ def _describe_themes(
 ) -> list[dict[str, Any]]:
     sided = opinions.filter(pl.col("polarity") != "neutral", pl.col("theme").is_not_null())
     quotes = quoter.typical(sided, ["theme", "polarity"], 6)
-    counts = sided.group_by("theme", "polarity", "term").agg(reviews=pl.col("row").n_unique())
+    # Beside "room", "small" tells more than "rooms" does.
+    is_name = pl.col("term").str.strip_suffix("s") == pl.col("theme").str.strip_suffix("s")
+    detail = pl.when(is_name).then("said").otherwise("term").alias("term")
+    counts = sided.group_by("theme", "polarity", detail).agg(reviews=pl.col("row").n_unique())
+    counts = counts.filter(~is_weak(pl.col("term")), pl.col("term") != pl.col("theme"))
     words = counts.sort("reviews", "term", descending=[True, False]).group_by("theme", "polarity")
     terms = {
         (theme, side): top for theme, side, top in words.agg(pl.col("term").head(5)).iter_rows()

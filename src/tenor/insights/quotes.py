@@ -24,6 +24,7 @@ def with_sentences(opinions: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFr
     found = sentences.select("score", "offensive", first="start", last="end")[at]
     side = pl.when(pl.col("polarity") == "negative").then(-1).otherwise(1)
     awkward = ((pl.col("last") - pl.col("first")) / _IDEAL_LENGTH).log().abs()
+    awkward += 0.3 * pl.len().over("row", "first")
     merit = pl.col("confidence") + side * pl.col("score") - 0.5 * awkward - pl.col("offensive")
     return opinions.hstack(found).with_columns(merit=merit.cast(pl.Float32)).drop("score")
 

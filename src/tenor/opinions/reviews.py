@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 MIXED_SHARE = 0.33
 MIXED_SCORE = 0.3
 SURE = 0.995
+LEAST_WEIGHT = 1e-4
 
 
 def position_features() -> list[pl.Expr]:
@@ -31,6 +32,8 @@ def combine(
     """
     pairs = zip(position_features(), position_weights.tolist(), strict=True)
     weight = (pl.col("weight") + sum(feature * each for feature, each in pairs)).exp()
+    # Sentences that take no side must not drown the one that does, however many they are.
+    weight *= pl.col("score") ** 2 + LEAST_WEIGHT
     value = (SURE * pl.col("score")).arctanh() + pl.col("vote") * (1 - 1 / pl.len().over("row"))
     reviews = (
         sentences.with_columns(weight=weight, value=value * weight)

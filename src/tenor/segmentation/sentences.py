@@ -25,9 +25,10 @@ _INFORMAL_BREAK = re.compile(
     r"|\n(?![a-z])|\n(?<=[.!?\n]\n)"
 )
 # Some sites strip all punctuation, which leaves a capital as the only sign of a new sentence.
-_BARE_BREAK = re.compile(
-    r" (?<=[a-z0-9] )(?=(?:The|This|There|They|It|We|Our|My|Also|No|Not|Very|Great|Good|Nice"
-    r"|Lovely|Excellent|Would|When|Had|Only|Staff|Room|Rooms|Breakfast|Location)\b)"
+_BARE_BREAK = re.compile(r"\b([a-z]+|\d+) (?=[A-Z][a-z])")
+_BARE_LENGTH = 40
+_BEFORE_A_NAME = frozenset(
+    "a an the this my our new old of to in at on by for from with near and or called".split()
 )
 _PUNCTUATION = re.compile(r"[.!?,]")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -39,8 +40,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     breaks = {0, len(text)}
     breaks.update(found["start_index"] for found in sentencex.get_sentence_boundaries("en", text))
     breaks.update(match.end() for match in _INFORMAL_BREAK.finditer(text))
-    if not _PUNCTUATION.search(text):
-        breaks.update(match.end() for match in _BARE_BREAK.finditer(text))
+    if len(text) >= _BARE_LENGTH and not _PUNCTUATION.search(text):
+        found = _BARE_BREAK.finditer(text)
+        breaks.update(match.end() for match in found if match[1] not in _BEFORE_A_NAME)
 
     spans: list[tuple[int, int]] = []
     last_has_words = False

@@ -13,8 +13,9 @@ Embed = Callable[[Sequence[str]], Vectors]
 Themes = dict[str, list[str]]
 
 MAX_THEMES = 60
-# Cosines: for two groups to merge, for a term to join a common theme, and to join any theme.
-MERGE, COMMON, JOIN = 0.42, 0.7, 0.55
+# Cosines: for two groups to merge; for a term to join a common theme, or any theme, by its nearest
+# term; and for a noun to join a theme by its centre.
+MERGE, COMMON, JOIN, KIND = 0.45, 0.7, 0.6, 0.42
 _CLUSTERED = 1200
 _TERMS_A_THEME = 40
 _EMBEDDED = 200_000
@@ -46,7 +47,9 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
     """Themes among `term`s, which come heaviest first with their `weight` and `reviews`."""
     top = counts.head(_CLUSTERED)
     terms, weights = top["term"].to_list(), top["weight"].to_numpy()
-    vectors = embed(terms)
+    # A plural stays with its singular.
+    known = set(terms)
+    vectors = embed([one if (one := term.removesuffix("s")) in known else term for term in terms])
     common = {name: listed.split("; ") for name, listed in COMMON_THEMES.items()}
     names = _Nearest(common, embed)(vectors, COMMON)
     rest = np.array([at for at, name in enumerate(names) if name is None], dtype=np.intp)
@@ -55,8 +58,15 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
     groups = (
         top.with_columns(theme=pl.Series(names, dtype=pl.String))
         .group_by("theme", maintain_order=True)
-        .agg(pl.col("term").head(_TERMS_A_THEME), pl.sum("weight"), pl.sum("reviews"))
-        .filter(pl.col("reviews") >= least_reviews)
+        .agg(
+            pl.col("term").head(_TERMS_A_THEME),
+            pl.sum("weight"),
+            pl.sum("reviews"),
+            most=pl.max("reviews"),
+        )
+        .filter(
+            pl.col("reviews") >= least_reviews, (pl.col("most") > 1) | pl.col("theme").is_in(common)
+        )
         .sort("weight", descending=True, maintain_order=True)
         .head(MAX_THEMES)
     )
@@ -66,8 +76,11 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
     }
 
 
-def assign(terms: list[str], themes: Themes, embed: Embed) -> list[str | None]:
-    """The theme that lists a term, else that of the most alike term, else of one of its words."""
+def assign(terms: list[str], nouns: list[bool], themes: Themes, embed: Embed) -> list[str | None]:
+    """The theme that lists a term, else that of the most alike term, else of one of its words.
+
+    A noun that is like no one term may yet be of a theme's kind, as a dish is of "food".
+    """
     listed = {term: name for name, terms in reversed(themes.items()) for term in terms}
     found = [listed.get(term) for term in terms]
     if not listed:
@@ -76,8 +89,11 @@ def assign(terms: list[str], themes: Themes, embed: Embed) -> list[str | None]:
     unlisted = [at for at, name in enumerate(found) if name is None]
     for first in range(0, min(len(unlisted), _EMBEDDED), _BLOCK):
         block = unlisted[first : first + _BLOCK]
-        for at, name in zip(block, nearest(embed([terms[at] for at in block]), JOIN), strict=True):
-            found[at] = name
+        vectors = embed([terms[at] for at in block])
+        for at, name, kind in zip(
+            block, nearest(vectors, JOIN), nearest.kind(vectors), strict=True
+        ):
+            found[at] = name or (kind if nouns[at] else None)
     for at in unlisted:
         known = (listed[word] for word in reversed(terms[at].split()) if word in listed)
         found[at] = found[at] or next(known, None)
@@ -86,10 +102,20 @@ def assign(terms: list[str], themes: Themes, embed: Embed) -> list[str | None]:
 
 class _Nearest:
     def __init__(self, themes: Themes, embed: Embed) -> None:
+        self._themes = list(themes)
         self._names = [name for name, terms in themes.items() for _ in terms]
         self._vectors = embed([term for terms in themes.values() for term in terms])
+        sums = (np.array(self._themes)[:, None] == self._names).astype(np.float32) @ self._vectors
+        self._centres = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
 
     def __call__(self, vectors: Vectors, least: float) -> list[str | None]:
-        likeness = (vectors @ self._vectors.T).round(4)
-        best = zip(likeness.argmax(1).tolist(), likeness.max(1).tolist(), strict=True)
-        return [self._names[at] if cosine >= least else None for at, cosine in best]
+        return _best(vectors @ self._vectors.T, self._names, least)
+
+    def kind(self, vectors: Vectors) -> list[str | None]:
+        return _best(vectors @ self._centres.T, self._themes, KIND)
+
+
+def _best(likeness: Vectors, names: list[str], least: float) -> list[str | None]:
+    likeness = likeness.round(4)
+    best = zip(likeness.argmax(1).tolist(), likeness.max(1).tolist(), strict=True)
+    return [names[at] if cosine >= least else None for at, cosine in best]

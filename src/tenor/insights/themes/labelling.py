@@ -7,9 +7,9 @@ import polars as pl
 
 from tenor.insights.themes import grouping
 from tenor.insights.themes.grouping import Embed, Themes, Vectors
-from tenor.insights.themes.terms import product_words, term_of, terms
+from tenor.insights.themes.terms import is_weak, product_words, term_of, terms
 
-# The theme of verdicts that give no reason ("great product"). Its terms name the product itself.
+# For opinions on the whole that fit no other theme ("great product"). Its terms name the product.
 OVERALL = "overall"
 # Complaints are rarer than praise, and more worth a theme.
 _COMPLAINT_WEIGHT = 3
@@ -17,7 +17,7 @@ _REMEMBERED = 10_000
 
 
 def label_opinions(
-    opinions: pl.DataFrame, items: pl.Series | None, embed: Embed, given: Themes | None
+    opinions: pl.DataFrame, embed: Embed, given: Themes | None
 ) -> tuple[pl.DataFrame, Themes]:
     """The opinions with `term` and `theme`, and the themes used. Repeated rows have no say."""
     counted = ~pl.col("repeat")
@@ -25,26 +25,34 @@ def label_opinions(
         products = given[OVERALL]
     else:
         claimed = {term.removesuffix("s") for each in (given or {}).values() for term in each}
-        products = [w for w in product_words(opinions.filter(counted), items) if w not in claimed]
-    opinions = opinions.with_columns(terms(opinions, products))
+        products = [w for w in product_words(opinions.filter(counted)) if w not in claimed]
+    opinions = opinions.hstack(terms(opinions, products))
     complaining = pl.col("row").filter(counted & (pl.col("polarity") == "negative")).n_unique()
     counts = (
-        opinions.filter(pl.col("term") != "")
-        .group_by("term")
-        .agg(reviews=pl.col("row").filter(counted).n_unique(), complaining=complaining)
+        opinions.group_by("term")
+        .agg(
+            reviews=pl.col("row").filter(counted).n_unique(),
+            complaining=complaining,
+            specific=pl.any("specific"),
+        )
+        .filter(~is_weak(pl.col("term")))
         .with_columns(weight=pl.col("reviews") + (_COMPLAINT_WEIGHT - 1) * pl.col("complaining"))
         .sort("weight", "term", descending=[True, False])
     )
     embed = _remembering(embed)
     if given is None:
-        least = int(np.clip(opinions["row"].n_unique() // 100, 2, 8))
-        themes = grouping.discover(counts.filter(pl.col("reviews") > 0), embed, least)
+        least = int(np.clip(opinions["row"].n_unique() // 80, 2, 8))
+        # A long term that only one person used would blur a theme, not define it.
+        defining = (pl.col("reviews") > 1) | (pl.col("term").str.count_matches(" ") < 2)
+        themes = grouping.discover(counts.filter(defining), embed, least)
     else:
         themes = {name: _as_terms(listed) for name, listed in given.items()}
     themes.pop(OVERALL, None)
-    distinct = counts["term"].to_list()
-    names = [*grouping.assign(distinct, themes, embed), OVERALL]
-    theme = pl.col("term").replace_strict([*distinct, ""], names, return_dtype=pl.String)
+    names = grouping.assign(counts["term"].to_list(), counts["specific"].to_list(), themes, embed)
+    theme = pl.col("term").replace_strict(
+        counts["term"], names, default=None, return_dtype=pl.String
+    )
+    theme = theme.fill_null(pl.when(~pl.col("specific")).then(pl.lit(OVERALL)))
     return opinions.with_columns(theme=theme), themes | {OVERALL: products}
 
 

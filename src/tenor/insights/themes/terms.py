@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from tenor.insights.themes.vocabulary import EMPTY_WORDS, GENERIC_TARGETS
+from tenor.insights.themes.vocabulary import COMMON_THEMES, EMPTY_WORDS, GENERIC_TARGETS, WEAK_WORDS
 
 # People write "this pedal" of what they bought, and "the knob" of its parts.
 _POINTED_AT = r"(?i)\b(?:this|these) (?:\w+ )?$"
@@ -23,28 +23,54 @@ def _head(aspect: pl.Expr) -> pl.Expr:
     return aspect.str.to_lowercase().str.extract(r"(\w+?)s?\W*$")
 
 
-def product_words(opinions: pl.DataFrame, items: pl.Series | None) -> list[str]:
-    """The nouns that name the things under review, from opinions with the text `before` each."""
-    nouns = (
-        opinions.filter(pl.col("aspect").is_not_null())
-        .group_by(noun=_head(pl.col("aspect")))
-        .agg(count=pl.len(), pointed=pl.col("before").str.contains(_POINTED_AT).sum())
-        .drop_nulls()
-    )
-    pointed = (pl.col("pointed") >= 2) & (pl.col("pointed") >= _POINTED_SHARE * pl.col("count"))
-    if items is not None:
+def product_words(opinions: pl.DataFrame) -> list[str]:
+    """The nouns that name the things under review.
+
+    Each opinion comes with its `item` and the text `before` it.
+    """
+    noun, count = _head(pl.col("aspect")), pl.col("count")
+    nouns = opinions.group_by(noun=noun).agg(
+        count=pl.len(),
+        pointed=pl.col("before").str.contains(_POINTED_AT).sum(),
         # A product's name ends in what it is: "Brio Kettle".
-        names = items.unique().to_frame("name").filter(pl.col("name").str.contains(" "))
-        pointed |= pl.col("noun").is_in(names.select(_head(pl.col("name")))["name"].to_list())
-    return nouns.filter(pointed).sort("count", "noun", descending=[True, False])["noun"].to_list()
+        named=(noun == _head(pl.col("item"))).sum(),
+    )
+    pointed = pl.col("pointed") >= (_POINTED_SHARE * count).clip(2)
+    # "At this price" and "in this size" point at qualities.
+    qualities = {term for listed in COMMON_THEMES.values() for term in listed.split("; ")}
+    found = nouns.filter(
+        pointed | (pl.col("named") > count / 2),
+        ~pl.col("noun").is_in(qualities | EMPTY_WORDS | WEAK_WORDS),
+    )
+    return found.sort("count", "noun", descending=[True, False])["noun"].to_list()
 
 
-def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.Series:
-    """The aspect, unless that is only the product: then what is said of it, which may be ""."""
+def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
+    """The `term`, whether it is a `specific` aspect, and what is `said` of it.
+
+    Where the aspect is only the product, or missing, the term is what is said, which may be "".
+    """
     generic = {*GENERIC_TARGETS, *products}
     generic |= {f"{word}s" for word in generic}
-    pairs = opinions.select("aspect", said=pl.coalesce("phrase", "clause"))
-    aspect = term_of(pl.col("aspect"))
-    specific = ~_head(pl.col("aspect")).is_in(generic) & (aspect != "")
-    term = pl.when(specific).then(aspect).otherwise(term_of(pl.col("said"), generic))
-    return pairs.lazy().select(term=term.fill_null("")).collect(engine="streaming")["term"]
+    aspect, phrase, clause = pl.col("aspect"), pl.col("phrase"), pl.col("clause")
+    found = opinions.lazy().select(
+        aspect=pl.when(~_head(aspect).is_in(generic)).then(term_of(aspect)),
+        phrase=term_of(phrase, generic),
+        clause=term_of(clause, generic),
+    )
+    term = (
+        pl.when(~is_weak(aspect))
+        .then(aspect)
+        .when((phrase == "") | ~is_weak(phrase))
+        .then(phrase)
+        .otherwise(clause)
+    )
+    return found.select(term=term, specific=~is_weak(aspect).fill_null(True), said=phrase).collect(
+        engine="streaming"
+    )
+
+
+def is_weak(term: pl.Expr) -> pl.Expr:
+    word = pl.element()
+    weak = word.is_in(WEAK_WORDS) | word.str.contains(r"^(\d+|.?)$")
+    return term.str.split(" ").list.eval(weak).list.all()

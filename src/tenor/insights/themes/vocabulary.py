@@ -27,8 +27,23 @@ EMPTY_WORDS = frozenset(
     disappointment dissatisfied unhappy hate hated dislike sucks meh mediocre average wrong go
     beat complaint complaints complain problem problems issue issues star stars five four buy
     buying bought exactly expected expect expectations needed need wanted want job trick seems
-    seem seemed say think know try fan regret unfortunately sadly annoying frustrating
+    seem seemed say think know try fan regret unfortunately sadly annoying
+    frustrating completely utterly amazingly remarkably strongly certainly literally honestly
+    seriously pleasure pleasant delightful delighted thrilled appreciate appreciated ideal fab
+    neat thumbs winner
     """.split()
+)
+
+# Words that are part of a subject ("set up", "knock off") but are not one alone.
+WEAK_WORDS = frozenset(
+    """up down out off over back away apart around into through after before now already yet right
+    left new time times day days week weeks month months year years hour hours minute minutes two
+    three few several many lot second first next while longer short low high slight able
+    made make makes making keep keeps kept put take takes took came come comes went goes going gone
+    see seen saw find found feel felt give gives gave sent appeared appear used using stay piece
+    part whole why where because since without own same different full half true correct sure less
+    please help helps tell told ready available trouble crap junk garbage trash waste mistake
+    surprised surprise worthwhile""".split()
 )
 
 # Qualities whose praise and complaints share no words ("sturdy", "fell apart"), so that likeness
@@ -42,11 +57,18 @@ COMMON_THEMES = {
     "reliable; unreliable; failed; malfunction; useless",
     "ease of use": "easy use; easy; hard use; difficult; simple; intuitive; confusing; "
     "complicated; user friendly; ease use; convenient",
-    "setup": "setup; set up; easy set up; installation; install; assembly; instructions; manual",
+    "setup": "setup; set up; easy set; easy set up; installation; install; assembly; instructions; manual",
     "delivery": "delivery; shipping; arrived; shipped; arrived late; arrived quickly; courier",
     "service": "service; customer service; support; staff; waiter; waitress; employees; "
-    "reception; crew; rude; friendly; refund; warranty",
-    "size and fit": "size; fit; fits; small; big; large; tight; tiny; bulky; compact; spacious",
+    "reception; receptionist; crew; helpful; rude; friendly; warranty",
+    "size": "size; fit; fits; small; big; large; tight; tiny; bulky; compact; spacious",
+    "speed": "speed; fast; slow; quick; quickly; lag; delay; wait",
+    "weight": "weight; heavy; lightweight; light weight",
+    "color": "color; colour; shade; pink; red; blue; black; darker",
+    "packaging": "packaging; package; box; packed",
+    "returns": "return; returned; returning; sent back; refund; replacement",
+    "atmosphere": "atmosphere; ambience; decor; vibe; interior; cozy",
+    "seller": "seller; vendor",
     "comfort": "comfort; comfortable; uncomfortable; comfy",
     "looks": "look; looks; design; appearance; style; ugly; beautiful; cute; stylish",
     "smell": "smell; smells; scent; fragrance; odor; stinks",
