@@ -32,18 +32,28 @@ PASSES = {
     "dynasent-r2": 3,
     "tweeteval-irony": 2,
     "written": 4,
+    "hard-cases": 4,
     "unlabelled": 1.5,
 }
 TRUST = 0.5
 # The teacher knows least about requests, harms and plain complaints, which these sources teach.
 TRUST_IN_WRITTEN = 0.8
+_DOUBTED = [heads.FLAGS.index(flag) for flag in ("ironic", "harm")]
 
 
 def targets(network: Network, name: str, examples: list[Example]) -> list[Example]:
     examples = mix.sample({name: examples}, {name: JUDGED.get(name, 1)}, seed=1)
     judged = judge(network, [teacher.retokenise(example) for example in examples])
-    trust = TRUST_IN_WRITTEN if name in ("written", "emoji") else TRUST
-    return [blend(_own_rules(each), by, trust) for each, by in zip(examples, judged, strict=True)]
+    trust = TRUST_IN_WRITTEN if name in ("written", "emoji", "hard-cases") else TRUST
+    blended = []
+    for labelled, judgement in zip(examples, judged, strict=True):
+        blended.append(example := blend(_own_rules(labelled), judgement, trust))
+        # Having learned irony from tweets, a model finds it in sincere praise, and finds harm in
+        # broken things. So where there is even a presumption on these, it stands.
+        for flag in _DOUBTED:
+            if 0 < (known := labelled.flags[flag].sum()) < 1:
+                example.flags[flag] = labelled.flags[flag] / known
+    return blended
 
 
 def _own_rules(example: Example) -> Example:

@@ -104,7 +104,7 @@ def _written(row: dict, pieces: WordPieces) -> Iterator[Example]:
         if row["sentiment"]:
             example.sentiment[heads.POLARITIES.index(row["sentiment"])] = 1
         for flag, value in row["flags"].items():
-            _flag(example, flag, value, 1)
+            set_flag(example, flag, value, 1)
         yield example
 
 
@@ -118,44 +118,44 @@ def _with_spans(row: dict, name: str, pieces: WordPieces) -> Iterator[Example]:
             signs |= {each["polarity"] for each in whole_row}
         if len(signs) == 1 and signs < {"positive", "negative"}:
             example.sentiment[heads.POLARITIES.index(signs.pop())] = 0.4
-            _flag(example, "subjective", True, 0.15)
+            set_flag(example, "subjective", True, 0.15)
         elif not signs and name.startswith(MARK_EVERY_OPINION):
             example.sentiment[heads.NEUTRAL] = 0.15
-            _flag(example, "subjective", False, 0.1)
+            set_flag(example, "subjective", False, 0.1)
         if name.startswith("aste"):
             # The same sentences are in SemEval-2014 with all their aspects.
             example.words[:, heads.ASPECT_TAG] = 0
-        _presume_ordinary(example, is_review=True)
+        presume_ordinary(example, is_review=True)
         yield example
 
 
 def _with_label(row: dict, name: str, pieces: WordPieces) -> Example:
     text = clean(row["text"].replace("-lrb-", "(").replace("-rrb-", ")")).text
     example, label = unlabelled(text, pieces), row["label"].removeprefix("very ")
-    _presume_ordinary(example, is_review=not name.startswith("tweeteval"))
+    presume_ordinary(example, is_review=not name.startswith("tweeteval"))
     if name == "subj":
-        _flag(example, "subjective", label == "subjective", 1)
+        set_flag(example, "subjective", label == "subjective", 1)
     elif name == "tweeteval-irony":
-        _flag(example, "ironic", label == "irony", 1)
+        set_flag(example, "ironic", label == "irony", 1)
     elif name == "tweeteval-offensive":
-        _flag(example, "offensive", label == "offensive", 1)
+        set_flag(example, "offensive", label == "offensive", 1)
     elif label in heads.POLARITIES:
         # In SST the middle class is a lukewarm opinion more often than none.
         lukewarm = name == "sst5" and label == "neutral"
         example.sentiment[heads.POLARITIES.index(label)] = 0.3 if lukewarm else 1
         if not lukewarm:
-            _flag(example, "subjective", label != "neutral", 0.2)
+            set_flag(example, "subjective", label != "neutral", 0.2)
     return example
 
 
-def _presume_ordinary(example: Example, *, is_review: bool) -> None:
+def presume_ordinary(example: Example, *, is_review: bool) -> None:
     for flag, cues in _CUES.items():
         if not cues.search(example.text):
-            _flag(example, flag, False, 0.1)
+            set_flag(example, flag, False, 0.1)
     if is_review:
-        _flag(example, "ironic", False, 0.1)
-        _flag(example, "offensive", False, 0.1)
+        set_flag(example, "ironic", False, 0.1)
+        set_flag(example, "offensive", False, 0.1)
 
 
-def _flag(example: Example, flag: str, value: bool, weight: float) -> None:
+def set_flag(example: Example, flag: str, value: bool, weight: float) -> None:
     example.flags[heads.FLAGS.index(flag)] = (0, weight) if value else (weight, 0)

@@ -42,8 +42,11 @@ def warm_up(options: argparse.Namespace) -> None:
 def judge(options: argparse.Namespace) -> None:
     network = teacher.network()
     network.restore(load_file(options.work / "teacher.safetensors"))
-    pool = unlabelled.pool(options.data, WordPieces(E5))
-    for name, examples in (_labelled(options.data) | {"unlabelled": pool}).items():
+    sources = _labelled(options.data) | {
+        "hard-cases": unlabelled.hard_cases(options.data, WordPieces(E5)),
+        "unlabelled": unlabelled.pool(options.data, WordPieces(E5)),
+    }
+    for name, examples in sources.items():
         if not (path := options.work / f"judged-{name}.pickle").exists():
             path.write_bytes(pickle.dumps(distillation.targets(network, name, examples)))
             print("judged", name, flush=True)

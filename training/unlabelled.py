@@ -2,6 +2,7 @@
 
 import random
 import re
+import zlib
 from pathlib import Path
 
 import polars as pl
@@ -9,8 +10,9 @@ import polars as pl
 import tenor
 from tenor.models.tokens import WordPieces
 from tenor.opinions.training.examples import Example, unlabelled
-from training.mix import MAX_TOKENS
+from training.mix import MAX_TOKENS, presume_ordinary, set_flag
 from training.splits import held_out, key, read_lines, sentences, split
+from training.written import LETTERS
 
 # The benchmarks time and inspect the rows before this one, so training leaves them alone.
 FIRST_INSTRUMENT_ROW = 5000
@@ -54,7 +56,9 @@ def pool(data: Path, pieces: WordPieces) -> list[Example]:
     for name, budget in TOKENS.items():
         # Complaints are scarce, so each star rating takes its turn while it lasts.
         reviews = rated_reviews(data, name).sort(pl.int_range(pl.len()).over("stars"), "stars")
-        for sentence in (each for text in reviews["text"] for each in sentences(text)):
+        for sentence, stars in (
+            (s, stars) for text, stars in reviews.rows() for s in sentences(text)
+        ):
             if budget <= 0:
                 break
             if key(sentence) not in seen:
@@ -64,6 +68,25 @@ def pool(data: Path, pieces: WordPieces) -> list[Example]:
                     re.sub(r"[^\w«»]", " ", sentence) if bare else sentence, pieces
                 )
                 if 2 < len(example.ids) <= MAX_TOKENS:
+                    # The irony in a review with few stars is left for the teacher to find.
+                    presume_ordinary(example, is_review=stars is None or stars >= 3)
                     examples.append(example)
                     budget -= len(example.ids)
+    return examples
+
+
+def hard_cases(data: Path, pieces: WordPieces) -> list[Example]:
+    """Amazon sentences that an early model flagged, or that hold a cue word, model-labelled.
+
+    The list holds a checksum of each sentence and its flags, not the text.
+    """
+    listed = (Path(__file__).parent / "data" / "amazon-flags.txt").read_text().splitlines()
+    flags, examples = dict(line.split() for line in listed), []
+    texts = pl.concat(rated_reviews(data, name)["text"] for name in ("instruments", "beauty"))
+    for sentence in (each for text in texts for each in sentences(text)):
+        letters = flags.pop(f"{zlib.crc32(key(sentence).encode()):08x}", None)
+        if letters and key(sentence) not in held_out(data):
+            examples.append(example := unlabelled(sentence, pieces))
+            for letter in "rhio":
+                set_flag(example, LETTERS[letter], letter in letters, 1)
     return examples

@@ -85,7 +85,7 @@ def test_a_specification_is_objective_and_neutral():
 def test_another_language_is_skipped():
     analysis = tenor.analyze(["Die Lieferung war viel zu spät und das Gerät ist kaputt."])
     [(sentiment, score, skipped)] = analysis.reviews["sentiment", "score", "skipped"].rows()
-    assert (sentiment, score, skipped) == (None, None, "another language than English")
+    assert (sentiment, score, skipped) == (None, None, "not in English")
     assert analysis.sentences.is_empty()
 
 

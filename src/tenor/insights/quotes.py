@@ -9,9 +9,9 @@ from tenor.insights.themes.grouping import Embed, cluster
 from tenor.segmentation.cleaning import readable
 
 Quote = dict[str, Any]
-_IDEAL_LENGTH = 80
+_IDEAL_LENGTH = 55
 _GROUPED = 500
-_ALIKE = 0.55
+_ALIKE = 0.5
 
 
 def with_sentences(opinions: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
@@ -25,7 +25,7 @@ def with_sentences(opinions: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFr
     side = pl.when(pl.col("polarity") == "negative").then(-1).otherwise(1)
     awkward = ((pl.col("last") - pl.col("first")) / _IDEAL_LENGTH).log().abs()
     awkward += 0.3 * pl.len().over("row", "first")
-    merit = pl.col("confidence") + side * pl.col("score") - 0.5 * awkward - pl.col("offensive")
+    merit = pl.col("confidence") + side * pl.col("score") - 0.3 * awkward - pl.col("offensive")
     return opinions.hstack(found).with_columns(merit=merit.cast(pl.Float32)).drop("score")
 
 
@@ -37,7 +37,7 @@ class Quoter:
         """For each group, the best sentence for each of its commonest terms, then the next best."""
         within = [*by, "term"]
         turn = pl.col("merit").rank("ordinal", descending=True).over(within)
-        priority = pl.len().over(within).log() - 1.5 * turn + 2 * pl.col("merit")
+        priority = pl.len().over(within).log() - 1.5 * turn + 4 * pl.col("merit")
         chosen = (
             opinions.with_columns(priority=priority)
             .filter(pl.col("priority").rank("ordinal", descending=True).over(by) <= 2 * count)

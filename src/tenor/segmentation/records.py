@@ -10,7 +10,7 @@ from tenor.segmentation.templates import is_excerpt, own_words
 
 EMPTY = "no text"
 TEMPLATE = "only template text"
-FOREIGN = "another language than English"
+FOREIGN = "not in English"
 
 
 class Sentence(NamedTuple):

@@ -46,7 +46,7 @@ def product_words(opinions: pl.DataFrame) -> list[str]:
 
 
 def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
-    """The `term`, whether it is a `specific` aspect, and what is `said` of it.
+    """The `term`, and whether it is a `specific` aspect.
 
     Where the aspect is only the product, or missing, the term is what is said, which may be "".
     """
@@ -65,9 +65,8 @@ def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
         .then(phrase)
         .otherwise(clause)
     )
-    return found.select(term=term, specific=~is_weak(aspect).fill_null(True), said=phrase).collect(
-        engine="streaming"
-    )
+    specific = ~is_weak(aspect).fill_null(True)
+    return found.select(term=term, specific=specific).collect(engine="streaming")
 
 
 def is_weak(term: pl.Expr) -> pl.Expr:

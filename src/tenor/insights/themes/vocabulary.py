@@ -30,7 +30,7 @@ EMPTY_WORDS = frozenset(
     seem seemed say think know try fan regret unfortunately sadly annoying
     frustrating completely utterly amazingly remarkably strongly certainly literally honestly
     seriously pleasure pleasant delightful delighted thrilled appreciate appreciated ideal fab
-    neat thumbs winner
+    neat thumbs winner damn shit shitty fuck fucking crappy stupid
     """.split()
 )
 
@@ -43,7 +43,7 @@ WEAK_WORDS = frozenset(
     see seen saw find found feel felt give gives gave sent appeared appear used using stay piece
     part whole why where because since without own same different full half true correct sure less
     please help helps tell told ready available trouble crap junk garbage trash waste mistake
-    surprised surprise worthwhile""".split()
+    surprised surprise worthwhile return returned returning send sending""".split()
 )
 
 # Qualities whose praise and complaints share no words ("sturdy", "fell apart"), so that likeness
@@ -53,7 +53,7 @@ COMMON_THEMES = {
     "affordable; bargain; deal; worth; waste money; fee; cheaper",
     "durability": "durability; durable; sturdy; solid; flimsy; broke; broken; fell apart; "
     "wore out; fragile; held up; last long; build quality; construction; built; cheaply made",
-    "whether it works": "works; work; working; stopped working; defective; died; quit working; "
+    "reliability": "works; work; working; stopped working; defective; died; quit working; "
     "reliable; unreliable; failed; malfunction; useless",
     "ease of use": "easy use; easy; hard use; difficult; simple; intuitive; confusing; "
     "complicated; user friendly; ease use; convenient",
@@ -66,7 +66,7 @@ COMMON_THEMES = {
     "weight": "weight; heavy; lightweight; light weight",
     "color": "color; colour; shade; pink; red; blue; black; darker",
     "packaging": "packaging; package; box; packed",
-    "returns": "return; returned; returning; sent back; refund; replacement",
+    "refunds": "refund; return policy; return process; replacement; exchange",
     "atmosphere": "atmosphere; ambience; decor; vibe; interior; cozy",
     "seller": "seller; vendor",
     "comfort": "comfort; comfortable; uncomfortable; comfy",

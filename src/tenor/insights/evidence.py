@@ -1,0 +1,133 @@
+"""Put findings into the summary, each with the quotes that back it."""
+
+from typing import Any
+
+import polars as pl
+
+from tenor.insights.comparison import POOLED
+from tenor.insights.impact import theme_table
+from tenor.insights.mentions import Mentions
+from tenor.insights.quotes import Quoter, plain
+from tenor.insights.suspects import REASONS
+from tenor.insights.themes.grouping import Embed
+from tenor.insights.themes.labelling import OVERALL
+
+# How much of the comparison the summary quotes, and the report shows.
+SHOWN_GROUPS, SHOWN_THEMES = 12, 8
+_SUSPECT_EXCERPT = 300
+_SIDES = "negative", "positive"
+_PLAIN_WORDS = r"^[\w '’-]{3,40}$"
+
+
+def headline(reviews: pl.DataFrame, themes: pl.DataFrame) -> dict[str, Any]:
+    counts = dict(reviews["sentiment"].value_counts().iter_rows())
+    return {
+        "rating": reviews["rating"].mean(),
+        "sentiment": {s: counts.get(s, 0) for s in ("positive", "mixed", "neutral", "negative")},
+        "fix_first": themes.filter(pl.col("negative") > 0)["theme"].head(3).to_list(),
+    }
+
+
+def describe_themes(
+    table: pl.DataFrame, opinions: pl.DataFrame, compared: pl.DataFrame | None, quoter: Quoter
+) -> list[dict[str, Any]]:
+    """Each row of the table with its evidence, and last the overall verdicts."""
+    sided = opinions.filter(pl.col("polarity").is_in(_SIDES), pl.col("theme").is_not_null())
+    quotes, wordings = quoter.typical(sided, ["theme", "polarity"], 6), _wordings(sided)
+    verdicts = opinions.filter(theme=OVERALL)
+    overall: dict[str, Any] = dict.fromkeys(table.columns)
+    overall |= {"theme": OVERALL, "reviews": verdicts["row"].n_unique()}
+    overall |= {side: verdicts.filter(polarity=side)["row"].n_unique() for side in _SIDES}
+    return [
+        theme
+        | {"wordings": {side: wordings.get((theme["theme"], side), []) for side in _SIDES}}
+        | {"quotes": {side: quotes.get((theme["theme"], side), []) for side in _SIDES}}
+        | {"worst_in": _worst_in(compared, theme["theme"])}
+        for theme in [*table.to_dicts(), overall]
+    ]
+
+
+def _wordings(opinions: pl.DataFrame) -> dict[tuple[str, str], list[str]]:
+    """The commonest ways of putting it. Beside "room", "too small" tells more than "rooms"."""
+    is_name = pl.col("term").str.strip_suffix("s") == pl.col("theme").str.strip_suffix("s")
+    wording = pl.when(pl.col("specific") & ~is_name).then("aspect").otherwise("phrase")
+    counts = (
+        opinions.filter(~pl.col("offensive"))
+        .group_by("theme", "polarity", wording=wording.str.to_lowercase())
+        .agg(reviews=pl.col("row").n_unique())
+        .filter(pl.col("wording") != pl.col("theme"), pl.col("wording").str.contains(_PLAIN_WORDS))
+        .sort("reviews", "wording", descending=[True, False])
+    )
+    top = counts.group_by("theme", "polarity").agg(pl.col("wording").head(5))
+    return {(theme, side): wordings for theme, side, wordings in top.iter_rows()}
+
+
+def _worst_in(compared: pl.DataFrame | None, theme: str) -> list[dict[str, Any]]:
+    if compared is None:
+        return []
+    groups = compared.filter("complaint_stands_out", pl.col("group") != POOLED, theme=theme)
+    worst = groups.sort("complaint_rate_low", descending=True, maintain_order=True).head(2)
+    return worst.select("group", "complaint_rate").to_dicts()
+
+
+def with_summaries(table: pl.DataFrame, described: list[dict[str, Any]]) -> pl.DataFrame:
+    def summary(theme: dict[str, Any]) -> str:
+        larger, smaller = sorted(_SIDES, key=lambda side: -theme[side])
+        quotes = theme["quotes"][larger][:2] + theme["quotes"][smaller][:1]
+        return " ".join(f"“{plain(quote)}”" for quote in quotes if not quote["offensive"])
+
+    rows = [[*(theme[column] for column in table.columns), summary(theme)] for theme in described]
+    return pl.DataFrame(rows, {**table.schema, "summary": pl.String}, orient="row")
+
+
+def flagged(sentences: pl.DataFrame, quoter: Quoter, embed: Embed) -> dict[str, Any]:
+    return {"reviews": sentences["row"].n_unique(), "groups": quoter.alike(sentences, embed, 12)}
+
+
+def describe_suspects(
+    suspects: pl.DataFrame, mentions: Mentions, opinions: pl.DataFrame, quoter: Quoter
+) -> dict[str, Any]:
+    reasons = []
+    for reason, meaning in REASONS.items():
+        if len(rows := suspects.filter(pl.col("reason") == reason)):
+            spans = rows.head(8).with_columns(first=0, last=_SUSPECT_EXCERPT, offensive=False)
+            rude = opinions.filter("offensive")["row"]
+            spans = spans.with_columns(offensive=pl.col("row").is_in(rude.implode()))
+            quotes = [
+                quote | {"copy_of": source}
+                for quote, source in zip(quoter.quotes(spans), spans["copy_of"], strict=True)
+            ]
+            reasons.append(
+                {"reason": reason, "meaning": meaning, "reviews": len(rows), "quotes": quotes}
+            )
+    others = mentions.where(~pl.col("row").is_in(suspects["row"].implode()))
+    return {
+        "reviews": suspects["row"].n_unique(),
+        "reasons": reasons,
+        "without": headline(others.reviews, theme_table(others, opinions)),
+    }
+
+
+def describe_groups(
+    compared: pl.DataFrame,
+    themes: pl.DataFrame,
+    opinions: pl.DataFrame,
+    members: pl.DataFrame,
+    quoter: Quoter,
+) -> dict[str, Any] | None:
+    groups = compared["group"].unique(maintain_order=True)
+    if len(groups) < 2:
+        return None
+    shown = pl.col("group").is_in(groups.head(SHOWN_GROUPS).implode())
+    names = themes.filter(pl.col("negative") > 0)["theme"].head(SHOWN_THEMES)
+    shown &= pl.col("theme").is_in(names.implode())
+    said = opinions.filter(polarity="negative").join(members, on="row", maintain_order="left")
+    quotes = quoter.typical(said.filter(shown), ["group", "theme"], 2)
+    cells = compared.filter(shown).to_dicts()
+    return {
+        "groups": len(groups),
+        "themes": names.to_list(),
+        "cells": [
+            cell | {"quotes": quotes.get((cell["group"], cell["theme"]), [])} for cell in cells
+        ],
+    }
