@@ -17,6 +17,7 @@ import tenor
 from benchmarks.plants import COMPLAINTS
 from tenor.insights.alerts import find_alerts
 from tenor.insights.findings import find
+from tenor.insights.impact import theme_table
 from tenor.insights.mentions import Mentions
 from tenor.insights.periods import Periods
 from tenor.insights.suspects import MIN_COPY_WORDS
@@ -82,7 +83,6 @@ class World:
         ]
         reviews = reviews.join(added, on="row", how="left").with_columns(
             text=pl.concat_str("text", "words", separator="\n", ignore_nulls=True),
-            rating=pl.col("rating") + PLANTED_IMPACT * pl.col("words").is_not_null(),
         )
         return reviews.drop("plant", "words", "shift"), extra
 
@@ -101,9 +101,8 @@ def planted_month(world, runs):
         rows = random.choice(in_month, int(PLANTED_SHARE * A_MONTH), replace=False)
         reviews, extra = world.plant(reviews, rows, topic, random)
         found, opinions = world.findings(reviews, extra)
-        labelled = opinions.with_columns(found.opinion_themes).join(
-            extra[1], on=["row", "start"], how="semi"
-        )
+        themed = opinions.with_columns(found.opinion_themes)
+        labelled = themed.join(extra[1], on=["row", "start"], how="semi")
         complaints = labelled.filter(pl.col("polarity") == "negative").drop_nulls("theme")
         reach = (
             complaints.filter(pl.col("theme") != "overall")
@@ -116,9 +115,7 @@ def planted_month(world, runs):
         first.append(
             bool(top) and top["theme"] == theme and top["start"].month <= month <= top["end"].month
         )
-        [(low, high)] = (
-            found.tables["themes"].filter(theme=theme)["impact_low", "impact_high"].rows()
-        )
+        low, high = planted_impact(reviews, themed, found, theme, rows, seed)
         covered.append(low <= PLANTED_IMPACT <= high)
         widths.append(high - low)
         print(
@@ -126,6 +123,19 @@ def planted_month(world, runs):
         )
     print(f"The planted complaint is the first alert in {sum(first)} of {runs} runs.")
     print(f"Its interval (mean width {np.mean(widths):.2f}) covers the impact in {sum(covered)}.")
+
+
+def planted_impact(reviews, opinions, found, theme, planted, seed):
+    """The interval found when the theme's complaints, and nothing else, cost a known amount.
+
+    Ratings are shuffled within each product, which keeps their skew and the products' differences.
+    Every planted complaint costs, whether or not the model saw it.
+    """
+    complaining = [*planted, *opinions.filter(theme=theme, polarity="negative")["row"]]
+    rating = pl.col("rating").shuffle(seed).over("item")
+    reviews = reviews.with_columns(rating + PLANTED_IMPACT * pl.col("row").is_in(complaining))
+    table = theme_table(Mentions.count(reviews, opinions, list(found.themes)), opinions)
+    return table.filter(theme=theme)["impact_low", "impact_high"].row(0)
 
 
 def shuffled_dates(world, runs=200):
@@ -139,7 +149,7 @@ def shuffled_dates(world, runs=200):
     print(f"With dates shuffled, {raised} of {runs} runs raise an alert.")
 
 
-def product_mix(world, runs=10):
+def product_mix(world, runs):
     """The worse-rated half of the products goes from a fifth of the reviews to four fifths."""
     mean = pl.col("rating").mean().over("item")
     sides = world.reviews.with_columns(worse=mean < mean.median()).partition_by(
@@ -173,9 +183,13 @@ def copies(world, count=500):
         for at in random.choice(len(copy), random.integers(2, 5), replace=False):
             copy[at] = words[random.integers(len(words))]
         planted.append(" ".join(copy))
-    flagged = earliest_copy(pl.Series(texts + planted), MIN_COPY_WORDS) >= 0
+    source = earliest_copy(pl.Series(texts + planted), MIN_COPY_WORDS)
+    flagged = source >= 0
     right = flagged[len(texts) :].sum()
     print(f"Copies: precision {right / flagged.sum():.3f}, recall {right / count:.3f}.")
+    [unplanted], users = np.nonzero(flagged[: len(texts)]), world.reviews["user"].to_numpy()
+    own = (users[unplanted] == users[source[unplanted]]).sum()
+    print(f"  {own} of the {len(unplanted)} unplanted finds repeat the same reviewer's own text.")
 
 
 if __name__ == "__main__":
@@ -187,5 +201,5 @@ if __name__ == "__main__":
     world = World(options.data, options.work)
     copies(world)
     shuffled_dates(world)
-    product_mix(world)
+    product_mix(world, max(options.runs // 6, 1))
     planted_month(world, options.runs)

@@ -19,8 +19,8 @@ JUDGED = {
 }
 # Passes over the judged examples. One, where none is given.
 PASSES = {
-    "semeval14-restaurants": 4,
-    "semeval14-laptops": 4,
+    "semeval14-restaurants": 5,
+    "semeval14-laptops": 5,
     "dmaste-beauty": 2,
     "dmaste-electronics": 2,
     "dmaste-fashion": 2,
@@ -35,6 +35,8 @@ PASSES = {
     "hard-cases": 4,
     "unlabelled": 1.5,
 }
+# Further passes on the labels alone, which cost the teacher no time.
+LABELS_ALONE = {"mams-atsa": 1, "tweeteval-offensive": 0.4}
 TRUST = 0.5
 # The teacher knows least about requests, harms and plain complaints, which these sources teach.
 TRUST_IN_WRITTEN = 0.8

@@ -59,6 +59,7 @@ def distil(options: argparse.Namespace) -> None:
     if (warm := options.work / f"{options.student}.safetensors").exists():
         network.restore(load_file(warm))
     examples = mix.sample(judged, passes, seed=1)
+    examples += mix.sample(_labelled(options.data), distillation.LABELS_ALONE, seed=2)
     _train(network, examples, 1e-3, options.work / f"{options.student}-distilled", tokens=768)
 
 

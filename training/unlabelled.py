@@ -68,7 +68,7 @@ def pool(data: Path, pieces: WordPieces) -> list[Example]:
                     re.sub(r"[^\w«»]", " ", sentence) if bare else sentence, pieces
                 )
                 if 2 < len(example.ids) <= MAX_TOKENS:
-                    # The irony in a review with few stars is left for the teacher to find.
+                    # Irony in a review with few stars is left for the teacher to find.
                     presume_ordinary(example, is_review=stars is None or stars >= 3)
                     examples.append(example)
                     budget -= len(example.ids)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 _BANDS, _ROWS = 40, 3
 _BLOCK = 2_000
 # The share of word pairs that two texts must share. Changing one word in seven leaves 0.55.
-SIMILAR = 0.4
+SIMILAR = 0.5
 
 
 def earliest_copy(texts: pl.Series, min_words: int) -> NDArray[np.intp]:

@@ -12,11 +12,12 @@ Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors]
 Themes = dict[str, list[str]]
 
-MAX_THEMES = 60
+# A complaint can matter long before it is among the most talked of.
+LARGEST, MOST_BLAMED = 40, 70
 # Cosines: for two groups to merge; for a term to join a common theme, or any theme, by its nearest
 # term; and for a noun to join a theme by its centre.
 MERGE, COMMON, JOIN, KIND = 0.45, 0.7, 0.6, 0.42
-_CLUSTERED = 1200
+_CLUSTERED = 1500
 _TERMS_A_THEME = 40
 _EMBEDDED = 200_000
 _BLOCK = 20_000
@@ -44,7 +45,7 @@ def cluster(vectors: Vectors, weights: NDArray[np.float64], least: float) -> NDA
 
 
 def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
-    """Themes among `term`s, which come heaviest first with their `weight` and `reviews`."""
+    """Themes among `term`s, heaviest first, with their `weight`, `reviews` and `complaining`."""
     top = counts.head(_CLUSTERED)
     terms, weights = top["term"].to_list(), top["weight"].to_numpy()
     # A plural stays with its singular.
@@ -60,16 +61,14 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
         .group_by("theme", maintain_order=True)
         .agg(
             pl.col("term").head(_TERMS_A_THEME),
-            pl.sum("weight"),
-            pl.sum("reviews"),
-            most=pl.max("reviews"),
+            pl.sum("weight", "reviews", "complaining"),
+            recurs=(pl.max("reviews") > 1) | pl.first("theme").is_in(common),
         )
-        .filter(
-            pl.col("reviews") >= least_reviews, (pl.col("most") > 1) | pl.col("theme").is_in(common)
-        )
+        .filter("recurs", pl.col("reviews") >= least_reviews)
         .sort("weight", descending=True, maintain_order=True)
-        .head(MAX_THEMES)
     )
+    by_complaints = pl.col("complaining").rank("ordinal", descending=True)
+    groups = groups.filter((pl.int_range(pl.len()) < LARGEST) | (by_complaints <= MOST_BLAMED))
     return {
         name: list(dict.fromkeys(found + common.get(name, [])))
         for name, found in groups.select("theme", "term").iter_rows()

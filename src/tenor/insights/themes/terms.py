@@ -14,7 +14,11 @@ _MAX_WORDS = 6
 
 def term_of(text: pl.Expr, dropping: Collection[str] = ()) -> pl.Expr:
     """The lower-case words of a text that carry its subject."""
-    words = text.str.to_lowercase().str.replace_all(r"<[^>]*>|&#?\w+;", " ").str.extract_all(r"\w+")
+    words = (
+        text.str.to_lowercase()
+        .str.replace_all(r"<[^>]*>|&#?\w+;", " ")
+        .str.extract_all(r"\w*[^\W\d]\w*")
+    )
     kept = words.list.filter(~pl.element().is_in([*EMPTY_WORDS, *dropping]))
     return kept.list.head(_MAX_WORDS).list.join(" ")
 
@@ -71,5 +75,5 @@ def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
 
 def is_weak(term: pl.Expr) -> pl.Expr:
     word = pl.element()
-    weak = word.is_in(WEAK_WORDS) | word.str.contains(r"^(\d+|.?)$")
+    weak = word.is_in(WEAK_WORDS) | word.str.contains(r"^.?$")
     return term.str.split(" ").list.eval(weak).list.all()

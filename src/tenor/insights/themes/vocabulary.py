@@ -7,7 +7,7 @@ GENERIC_TARGETS = frozenset(
     """.split()
 )
 
-# Words that judge, stress or join, but do not say what about.
+# Words that judge, stress, count or join, but do not say what about.
 EMPTY_WORDS = frozenset(
     """a an the this that these those it its they them their my our your his her i we you me us
     he she is are was were be been being am s m re ve d ll has have had having do does did doing
@@ -27,37 +27,39 @@ EMPTY_WORDS = frozenset(
     disappointment dissatisfied unhappy hate hated dislike sucks meh mediocre average wrong go
     beat complaint complaints complain problem problems issue issues star stars five four buy
     buying bought exactly expected expect expectations needed need wanted want job trick seems
-    seem seemed say think know try fan regret unfortunately sadly annoying
-    frustrating completely utterly amazingly remarkably strongly certainly literally honestly
-    seriously pleasure pleasant delightful delighted thrilled appreciate appreciated ideal fab
-    neat thumbs winner damn shit shitty fuck fucking crappy stupid
+    seem seemed say think know try fan regret unfortunately sadly annoying frustrating
+    completely utterly amazingly remarkably strongly certainly literally honestly seriously
+    pleasure pleasant delightful delighted thrilled appreciate appreciated ideal fab neat thumbs
+    winner damn shit shitty fuck fucking crappy stupid after before now already yet right left
+    new time times day days week weeks month months year years hour hours minute minutes two
+    three few several many second first next while slight able made make makes making keep keeps
+    kept put take takes took came come comes went goes going gone see seen saw find found feel
+    felt give gives gave sent appeared appear used using piece part whole why where because
+    since without own same different half true correct sure less please help helps tell told
+    ready available trouble crap junk garbage trash waste mistake surprised surprise worthwhile
+    send sending clearly obviously received receive beware
     """.split()
 )
 
 # Words that are part of a subject ("set up", "knock off") but are not one alone.
 WEAK_WORDS = frozenset(
-    """up down out off over back away apart around into through after before now already yet right
-    left new time times day days week weeks month months year years hour hours minute minutes two
-    three few several many lot second first next while longer short low high slight able
-    made make makes making keep keeps kept put take takes took came come comes went goes going gone
-    see seen saw find found feel felt give gives gave sent appeared appear used using stay piece
-    part whole why where because since without own same different full half true correct sure less
-    please help helps tell told ready available trouble crap junk garbage trash waste mistake
-    surprised surprise worthwhile return returned returning send sending""".split()
+    """up down out off over back away apart around into through low high short longer stay
+    return returned returning full
+    """.split()
 )
 
 # Qualities whose praise and complaints share no words ("sturdy", "fell apart"), so that likeness
 # alone would not join them. One becomes a theme only if the reviews speak of it.
 COMMON_THEMES = {
     "price": "price; cost; value; value money; money; expensive; overpriced; pricey; inexpensive; "
-    "affordable; bargain; deal; worth; waste money; fee; cheaper",
+    "affordable; bargain; deal; worth; fee; cheaper",
     "durability": "durability; durable; sturdy; solid; flimsy; broke; broken; fell apart; "
     "wore out; fragile; held up; last long; build quality; construction; built; cheaply made",
     "reliability": "works; work; working; stopped working; defective; died; quit working; "
     "reliable; unreliable; failed; malfunction; useless",
     "ease of use": "easy use; easy; hard use; difficult; simple; intuitive; confusing; "
     "complicated; user friendly; ease use; convenient",
-    "setup": "setup; set up; easy set; easy set up; installation; install; assembly; instructions; manual",
+    "setup": "setup; set up; easy set; installation; install; assembly; instructions; manual",
     "delivery": "delivery; shipping; arrived; shipped; arrived late; arrived quickly; courier",
     "service": "service; customer service; support; staff; waiter; waitress; employees; "
     "reception; receptionist; crew; helpful; rude; friendly; warranty",
@@ -68,6 +70,7 @@ COMMON_THEMES = {
     "packaging": "packaging; package; box; packed",
     "refunds": "refund; return policy; return process; replacement; exchange",
     "atmosphere": "atmosphere; ambience; decor; vibe; interior; cozy",
+    "genuine or fake": "fake; counterfeit; knockoff; knock off; genuine; authentic; imitation",
     "seller": "seller; vendor",
     "comfort": "comfort; comfortable; uncomfortable; comfy",
     "looks": "look; looks; design; appearance; style; ugly; beautiful; cute; stylish",
