@@ -33,7 +33,8 @@ def test_one_subject_in_many_words_is_one_theme(embed):
 def test_a_generic_target_gives_way_to_what_is_said_of_it(embed):
     said = [("", None, "fake"), ("", "product", "fake"), ("", "product", "great")]
     said += [("I love this ", "kettle", "love"), ("", "kettle", "a fake")]
-    assert themes_of(said, embed) == ["fake", "fake", "overall", "overall", "fake"]
+    fake = "genuine or fake"
+    assert themes_of(said, embed) == [fake, fake, "overall", "overall", fake]
 
 
 def test_themes_from_scratch_need_only_names(embed):

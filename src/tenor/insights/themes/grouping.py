@@ -70,7 +70,7 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
     by_complaints = pl.col("complaining").rank("ordinal", descending=True)
     groups = groups.filter((pl.int_range(pl.len()) < LARGEST) | (by_complaints <= MOST_BLAMED))
     return {
-        name: list(dict.fromkeys(found + common.get(name, [])))
+        name: found + common.get(name, [])
         for name, found in groups.select("theme", "term").iter_rows()
     }
 

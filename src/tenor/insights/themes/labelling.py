@@ -21,11 +21,7 @@ def label_opinions(
 ) -> tuple[pl.DataFrame, Themes]:
     """The opinions with `term` and `theme`, and the themes used. Repeated rows have no say."""
     counted = ~pl.col("repeat")
-    if given and OVERALL in given:
-        products = given[OVERALL]
-    else:
-        claimed = {term.removesuffix("s") for each in (given or {}).values() for term in each}
-        products = [w for w in product_words(opinions.filter(counted)) if w not in claimed]
+    products = _products(opinions.filter(counted), given or {})
     opinions = opinions.hstack(terms(opinions, products))
     complaining = pl.col("row").filter(counted & (pl.col("polarity") == "negative")).n_unique()
     counts = (
@@ -46,8 +42,8 @@ def label_opinions(
         defining = (pl.col("reviews") > 1) | (pl.col("term").str.count_matches(" ") < 2)
         themes = grouping.discover(counts.filter(defining), embed, least)
     else:
-        themes = {name: _as_terms(listed) for name, listed in given.items()}
-    themes.pop(OVERALL, None)
+        themes = given
+    themes = {name: _as_terms(listed) for name, listed in themes.items() if name != OVERALL}
     names = grouping.assign(counts["term"].to_list(), counts["specific"].to_list(), themes, embed)
     theme = pl.col("term").replace_strict(
         counts["term"], names, default=None, return_dtype=pl.String
@@ -56,9 +52,18 @@ def label_opinions(
     return opinions.with_columns(theme=theme), themes | {OVERALL: products}
 
 
+def _products(opinions: pl.DataFrame, given: Themes) -> list[str]:
+    """The nouns that name the product, less any that the user has made a theme of."""
+    words = given[OVERALL] if OVERALL in given else product_words(opinions)
+    listed = (term for name, each in given.items() if name != OVERALL for term in each)
+    claimed = {term.lower().removesuffix("s") for term in listed}
+    return [word.lower() for word in words if word.lower() not in claimed]
+
+
 def _as_terms(listed: list[str]) -> list[str]:
     found = pl.select(term_of(pl.lit(pl.Series(listed, dtype=pl.String)))).to_series()
-    return [term or typed.lower() for term, typed in zip(found, listed, strict=True)]
+    pairs = zip(found, listed, strict=True)
+    return list(dict.fromkeys(term or typed.lower() for term, typed in pairs))
 
 
 def _remembering(embed: Embed) -> Embed:
