@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -128,3 +129,27 @@ def test_items_give_products_names_and_groups():
 def test_reviewers_cannot_be_compared_by_name(example_file):
     with pytest.raises(tenor.InputError, match="reviewers' names"):
         tenor.analyze(example_file, by="user")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda table: table.drop("rating"),
+        lambda table: table.drop("product", "user"),
+        lambda table: table.with_columns(rating=5),
+        lambda table: table.with_columns(date=pl.lit("2026-01-01")),
+        lambda table: table.with_columns(
+            pl.when(pl.int_range(pl.len()) % step > 0).then(name)
+            for name, step in (("rating", 2), ("date", 5), ("product", 3), ("user", 7))
+        ),
+        lambda table: table.with_columns(review=pl.lit("очень плохо")),
+    ],
+    ids=["no rating", "no product", "one rating", "one date", "gaps", "nothing readable"],
+)
+def test_thin_data_shows_what_it_supports(example_file, tmp_path, spoil):
+    table = spoil(pl.read_csv(example_file).gather_every(3).drop("title"))
+    summary = tenor.analyze(table, tmp_path, text="review").summary
+    assert summary["counts"]["analyzed"] + summary["counts"]["skipped"] == len(table)
+    assert (summary["rating"] is None) == ("rating" not in table.columns)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"(?s)<q .*?</q>", "", page))

@@ -72,7 +72,12 @@ def analyze(
                 "opinions": asdict(opinion_model.base) | {"weights": opinion_model.fingerprint},
                 "themes": asdict(MINILM),
             },
-            "settings": {"by": by, "sample": sample, "own_themes": given is not None, **columns},
+            "settings": {
+                "by": by,
+                "sample": sample,
+                "own_themes": given is not None,
+                "columns": corpus.columns,
+            },
         }
         context = {"by": by, "sampled_from": len(whole) if len(corpus) < len(whole) else None}
         analysis = _conclude(corpus, tables, groups, given, Embedder(workers), context, about)
@@ -133,7 +138,7 @@ def _conclude(
         opinions=opinions.with_columns(found.opinion_themes),
         theme_terms=to_sheet(found.themes),
         summary=storage.as_json(summary),
-        about=about,
+        about=storage.as_json(about),
         **found.tables,
     )
 

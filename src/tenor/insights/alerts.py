@@ -31,17 +31,18 @@ def find_alerts(mentions: Mentions, periods: Periods) -> list[Alert]:
         np.quantile(lengths, np.arange(1, _LENGTH_BANDS) / _LENGTH_BANDS), lengths
     )
 
-    tables = {
-        item: _tally(mentions.complaints[rows], period[rows], band[rows], len(periods))
-        for item, rows in mentions.products(least=MIN_PRODUCT).items()
-    }
-    overall = sum(tables.values())
-    scopes = {item: each for item, each in tables.items() if item and len(tables) > 1}
-    tests = [
-        {"item": item, "theme": mentions.themes[theme], **found}
-        for item, table in ({None: overall} | scopes).items()
-        for theme, found in _scan(np.asarray(table), windows, periods).items()
-    ]
+    def tested(item: str | None, table: NDArray[np.float64]) -> list[Alert]:
+        found = _scan(table, windows, periods).items()
+        return [{"item": item, "theme": mentions.themes[theme], **each} for theme, each in found]
+
+    products, tests = mentions.products(least=MIN_PRODUCT), []
+    overall = np.zeros((len(periods), 3, len(mentions.themes)))
+    for item, rows in products.items():
+        table = _tally(mentions.complaints[rows], period[rows], band[rows], len(periods))
+        overall += table
+        if item and len(products) > 1:
+            tests += tested(item, table)
+    tests += tested(None, overall)
     for test, q in zip(tests, q_values(np.array([each["p_value"] for each in tests])), strict=True):
         test["q_value"] = float(q)
     found = [test for test in tests if test["q_value"] <= FALSE_DISCOVERY_RATE]
@@ -85,7 +86,8 @@ def _scan(
     total = running[-1, 0]
     elsewhere = (total - seen) / (total - expected).clip(1e-9)
     risen = (seen >= MIN_COMPLAINTS) & (seen > MIN_RATIO * expected * elsewhere)
-    p_values = np.where(risen, at_least(seen, total, expected / total), 1)
+    p_values, trials = np.ones_like(seen), np.broadcast_to(total, seen.shape)[risen]
+    p_values[risen] = at_least(seen[risen], trials, expected[risen] / trials)
 
     found = {}
     for at, theme in enumerate(themes.tolist()):

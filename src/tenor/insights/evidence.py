@@ -85,14 +85,18 @@ def flagged(sentences: pl.DataFrame, quoter: Quoter, embed: Embed) -> dict[str, 
 
 
 def describe_suspects(
-    suspects: pl.DataFrame, mentions: Mentions, opinions: pl.DataFrame, quoter: Quoter
+    suspects: pl.DataFrame,
+    mentions: Mentions,
+    sentences: pl.DataFrame,
+    opinions: pl.DataFrame,
+    quoter: Quoter,
 ) -> dict[str, Any]:
-    reasons = []
+    reasons, rude = [], sentences.filter("offensive")["row"].implode()
     for reason, meaning in REASONS.items():
         if len(rows := suspects.filter(pl.col("reason") == reason)):
-            spans = rows.head(8).with_columns(first=0, last=_SUSPECT_EXCERPT, offensive=False)
-            rude = opinions.filter("offensive")["row"]
-            spans = spans.with_columns(offensive=pl.col("row").is_in(rude.implode()))
+            spans = rows.head(8).with_columns(
+                first=0, last=_SUSPECT_EXCERPT, offensive=pl.col("row").is_in(rude)
+            )
             quotes = [
                 quote | {"copy_of": source}
                 for quote, source in zip(quoter.quotes(spans), spans["copy_of"], strict=True)

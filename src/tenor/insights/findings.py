@@ -61,7 +61,7 @@ def find(
         "comparison": groups,
         "requests": evidence.flagged(sentences.filter("request"), quoter, embed),
         "harms": evidence.flagged(sentences.filter("harm"), quoter, embed),
-        "suspects": evidence.describe_suspects(suspects, mentions, opinions, quoter),
+        "suspects": evidence.describe_suspects(suspects, mentions, sentences, opinions, quoter),
     }
     optional = {"trends": trends, "comparison": compared}
     tables = {"themes": evidence.with_summaries(table, described), "suspects": suspects}
