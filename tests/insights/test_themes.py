@@ -60,3 +60,12 @@ def test_clustering_with_equal_weights_is_average_linkage():
     ours = cluster(vectors, np.ones(60), 0.5)
     theirs = hierarchy.fcluster(hierarchy.linkage(vectors, "average", "cosine"), 0.5, "distance")
     assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
+
+
+@pytest.mark.parametrize(
+    "typed", ["theme\nPower\nLid\n", "Theme, Terms\nPower, battery; charge\nLid\n"]
+)
+def test_a_sheet_typed_by_hand_is_read(tmp_path, typed):
+    (sheet := tmp_path / "mine.csv").write_text(typed)
+    analysis = tenor.analyze(["The lid is awful"], themes=sheet)
+    assert analysis.themes["theme", "negative"].rows()[:2] == [("Lid", 1), ("Power", 0)]

@@ -156,7 +156,7 @@ def _given_themes(themes: Source | Themes | None) -> Themes | None:
     if isinstance(themes, dict):
         return from_sheet(to_sheet(themes), "themes")
     name = str(themes) if isinstance(themes, str | os.PathLike) else "The themes table"
-    return from_sheet(read_table(themes), name)
+    return from_sheet(read_table(themes, ("theme", "themes", "term", "terms")), name)
 
 
 def _is_file(source: object, path: Path) -> bool:

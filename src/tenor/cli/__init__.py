@@ -1,5 +1,6 @@
 """The `tenor` command. Each verb imports its heavy libraries only when it runs."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -31,6 +32,9 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Quotes hold any character, and a redirected console on Windows does not.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="tenor")
     except TenorError as error:

@@ -69,6 +69,8 @@ def read(
     return select(corpus, conditions, since, until)
 
 
-def read_table(source: Source) -> pl.DataFrame:
-    """Read a table as it stands, with no roles and no need for a text column."""
-    return source.table if isinstance(source, Corpus) else load(source).table
+def read_table(source: Source, expecting: Collection[str] = ()) -> pl.DataFrame:
+    """Read a table as it stands, with no roles. Column names to expect help to find its header."""
+    if isinstance(source, Corpus):
+        return source.table
+    return load(source, {folded(name) for name in expecting}).table

@@ -25,7 +25,7 @@ def labelled_rows(table: pl.DataFrame, source: str) -> list[Row]:
         try:
             if str(row.get("incomplete")).lower() != "true":
                 rows.append(_checked(row))
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             cause = f"a label lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{source}, row {number}: {cause}.\nA row reads {_EXAMPLE}") from error
     return rows
