@@ -16,7 +16,7 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_s
 import tenor
 from tenor.opinions.labels import aspect_sets, f1
 from tenor.opinions.model import SHIPPED, OpinionModel
-from training.scores import triplet_sets
+from training.scores import FLAG_SETS, triplet_sets
 from training.splits import UNSEEN_DOMAINS, split
 from training.unlabelled import FIRST_INSTRUMENT_ROW
 from training.written import written_rows
@@ -92,11 +92,7 @@ def by_sign(name="imdb"):
 
 
 def flags():
-    for name, flag, label in (
-        ("subj", "subjective", "subjective"),
-        ("tweeteval-irony", "ironic", "irony"),
-        ("tweeteval-offensive", "offensive", "offensive"),
-    ):
+    for flag, (name, label) in FLAG_SETS.items():
         analysis, rows = analysed(name)
         found, gold = flagged(analysis, flag), labels(rows) == label
         yield f"{name}, accuracy", 100 * np.mean(found == gold)

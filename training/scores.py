@@ -1,6 +1,13 @@
-"""Score opinions against labelled phrases."""
+"""What the thresholds and the benchmarks are both scored by."""
 
 import polars as pl
+
+# The set that measures each flag, and its label for yes.
+FLAG_SETS = {
+    "subjective": ("subj", "subjective"),
+    "ironic": ("tweeteval-irony", "irony"),
+    "offensive": ("tweeteval-offensive", "offensive"),
+}
 
 
 def triplet_sets(opinions: pl.DataFrame, rows: list[dict]) -> tuple[set, set]:

@@ -6,15 +6,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 
 import tenor
 from tenor.models.int8 import Int8Encoder, feeding_threads, usable_cores
 from tenor.opinions.batch import cut_batch, start_batch
 from tenor.opinions.decoding import Thresholds
+from tenor.opinions.heads import FLAGS
 from tenor.opinions.labels import aspect_sets, f1
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
-from training.scores import triplet_sets
+from training.scores import FLAG_SETS, triplet_sets
 from training.splits import split
 
 DMASTE = ("dmaste-beauty", "dmaste-electronics", "dmaste-fashion", "dmaste-home")
@@ -54,18 +56,31 @@ def fit_thresholds(model: OpinionModel, data: Path) -> Thresholds:
     validation, limits = Validation(model, data), Thresholds()
     searches = [
         ("aspect_word", (0.3, 0.4, 0.5), aspect_sets, ASPECTS),
-        ("aspect", (0.1, 0.15, 0.2, 0.25, 0.3), aspect_sets, ASPECTS),
-        ("phrase_word", (0.3, 0.4, 0.5), triplet_sets, TRIPLETS),
-        ("link", (0.3, 0.4, 0.5, 0.6), triplet_sets, TRIPLETS),
+        ("aspect", (0.2, 0.25, 0.3, 0.35), aspect_sets, ASPECTS),
+        ("phrase_word", (0.4, 0.5), triplet_sets, TRIPLETS),
+        ("link", (0.4, 0.5, 0.6), triplet_sets, TRIPLETS),
     ]
     for name, values, sets_of, groups in searches:
         tried = [replace(limits, **{name: value}) for value in values]
         limits = max(tried, key=lambda each: validation.mean_f1(sets_of, groups, each))
+    flags = [_flag_threshold(validation, flag) if flag in FLAG_SETS else 0.5 for flag in FLAGS]
     return replace(
         limits,
+        flags=tuple(flags),
         aspect_calibration=_aspect_calibration(validation, limits),
         phrase_calibration=_phrase_calibration(validation, limits),
     )
+
+
+def _flag_threshold(validation: Validation, flag: str) -> float:
+    name, label = FLAG_SETS[flag]
+    scores = {}
+    for value in (0.5, 0.4, 0.6, 0.3, 0.2):
+        tables, rows = validation.run((name,), Thresholds(flags=(value,) * len(FLAGS)))
+        found = np.isin(np.arange(len(rows)), tables["sentences"].filter(flag)["row"])
+        scores[value] = f1_score([row["label"] == label for row in rows], found, average="macro")
+    print(flag, scores)
+    return max(scores, key=scores.get)
 
 
 def _aspect_calibration(validation: Validation, limits: Thresholds) -> tuple[float, float]:

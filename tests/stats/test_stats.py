@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from tenor.stats.minhash import earliest_copy
-from tenor.stats.rates import at_least, q_values, wilson_interval
+from tenor.stats.rates import at_least, excess_chance, q_values, wilson_interval
 from tenor.stats.regression import within_groups
 
 
@@ -15,6 +15,13 @@ def test_rates_agree_with_scipy():
     assert at_least(np.array(7), np.array(40), np.array(0.1)) == pytest.approx(test.pvalue)
     interval = stats.binomtest(7, 40).proportion_ci(method="wilson")
     assert wilson_interval(np.array(7), np.array(40)) == pytest.approx(tuple(interval))
+
+
+@pytest.mark.parametrize("table", [(13, 30, 15, 80), (75, 500, 350, 6000), (5, 20, 5, 900)])
+def test_the_bound_on_fishers_test_is_safe_and_tight(table):
+    hits, drawn, marked, population = table
+    exact = stats.hypergeom.sf(hits - 1, population, marked, drawn)
+    assert 0.999 < excess_chance(*np.array(table, float)) / exact < 1.05
 
 
 def test_intervals_cover_the_truth_despite_groups_and_overlap():

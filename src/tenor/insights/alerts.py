@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tenor.insights.mentions import Mentions
 from tenor.insights.periods import Periods, running_total
-from tenor.stats.rates import at_least, q_values
+from tenor.stats.rates import excess_chance, q_values
 from tenor.stats.regression import group_sums
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -87,7 +87,9 @@ def _scan(
     elsewhere = (total - seen) / (total - expected).clip(1e-9)
     risen = (seen >= MIN_COMPLAINTS) & (seen > MIN_RATIO * expected * elsewhere)
     p_values, trials = np.ones_like(seen), np.broadcast_to(total, seen.shape)[risen]
-    p_values[risen] = at_least(seen[risen], trials, expected[risen] / trials)
+    # The window counts as large as it would have to be for its expected complaints.
+    drawn = reviews[-1] * expected[risen] / trials
+    p_values[risen] = excess_chance(seen[risen], drawn, trials, reviews[-1])
 
     found = {}
     for at, theme in enumerate(themes.tolist()):

@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-# A review is mixed when its smaller side has this share of its praise and complaints, or when it
+# A review is mixed when its smaller side has this share of its confident opinions, or when it
 # has both sides and its score is this close to zero.
 MIXED_SHARE = 0.33
+MIXED_CONFIDENCE = 0.45
 MIXED_SCORE = 0.3
 SURE = 0.995
 LEAST_WEIGHT = 1e-4
@@ -44,7 +45,8 @@ def combine(
         )
     )
     sides = (
-        opinions.unique(["row", "start", "end", "polarity"])
+        opinions.filter(pl.col("confidence") >= MIXED_CONFIDENCE)
+        .unique(["row", "start", "end", "polarity"])
         .group_by("row")
         .agg((pl.col("polarity") == side).sum().alias(side) for side in ("positive", "negative"))
     )

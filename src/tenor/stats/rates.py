@@ -31,3 +31,22 @@ def q_values(p_values: Numbers) -> Numbers:
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum.accumulate(scaled)
     return adjusted.clip(max=1)
+
+
+def excess_chance(hits: Numbers, drawn: Numbers, marked: Numbers, population: Numbers) -> Numbers:
+    """Fisher's exact test of this many hits or more among `drawn`, for counts above the mean.
+
+    The tail is bounded by a geometric series, which errs high, is tight wherever the chance is
+    small, and allows `drawn` to be a fraction.
+    """
+
+    def log_ways(among: Numbers, chosen: Numbers) -> Numbers:
+        return -np.log1p(among) - special.betaln(chosen + 1, among - chosen + 1)
+
+    drawn = np.maximum(drawn, hits)
+    others, misses = population - marked, drawn - hits
+    exactly = np.exp(
+        log_ways(marked, hits) + log_ways(others, misses) - log_ways(population, drawn)
+    )
+    ratio = (marked - hits) * misses / ((hits + 1) * (others - misses + 1))
+    return np.minimum(exactly / (1 - ratio).clip(1e-9), 1)

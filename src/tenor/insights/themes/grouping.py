@@ -15,8 +15,8 @@ Themes = dict[str, list[str]]
 # A complaint can matter long before it is among the most talked of.
 LARGEST, MOST_BLAMED = 40, 70
 # Cosines: for two groups to merge; for a term to join a common theme, or any theme, by its nearest
-# term; and for a noun to join a theme by its centre.
-MERGE, COMMON, JOIN, KIND = 0.45, 0.7, 0.6, 0.42
+# term; and for a noun to join a theme by its mean cosine to that theme's terms.
+MERGE, COMMON, JOIN, KIND = 0.45, 0.7, 0.6, 0.35
 _CLUSTERED = 1500
 _TERMS_A_THEME = 40
 _EMBEDDED = 200_000
@@ -104,8 +104,8 @@ class _Nearest:
         self._themes = list(themes)
         self._names = [name for name, terms in themes.items() for _ in terms]
         self._vectors = embed([term for terms in themes.values() for term in terms])
-        sums = (np.array(self._themes)[:, None] == self._names).astype(np.float32) @ self._vectors
-        self._centres = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+        members = (np.array(self._themes)[:, None] == self._names).astype(np.float32)
+        self._centres = members @ self._vectors / members.sum(1, keepdims=True).clip(1)
 
     def __call__(self, vectors: Vectors, least: float) -> list[str | None]:
         return _best(vectors @ self._vectors.T, self._names, least)
