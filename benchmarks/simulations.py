@@ -7,6 +7,7 @@ themes are found afresh in every run, so its misses count.
 """
 
 import argparse
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -134,7 +135,7 @@ def planted_impact(reviews, opinions, found, theme, planted, seed):
     complaining = [*planted, *opinions.filter(theme=theme, polarity="negative")["row"]]
     rating = pl.col("rating").shuffle(seed).over("item")
     reviews = reviews.with_columns(rating + PLANTED_IMPACT * pl.col("row").is_in(complaining))
-    table = theme_table(Mentions.count(reviews, opinions, list(found.themes)), opinions)
+    table = theme_table(Mentions.count(reviews.sort("row"), opinions, list(found.themes)))
     return table.filter(theme=theme)["impact_low", "impact_high"].row(0)
 
 
@@ -144,7 +145,7 @@ def shuffled_dates(world, runs=200):
     raised = 0
     for seed in range(runs):
         dated = reviews.with_columns(date=world.dates.shuffle(seed))
-        shuffled = Mentions(dated, mentions.themes, mentions.complaints, mentions.praise)
+        shuffled = replace(mentions, reviews=dated)
         raised += bool(find_alerts(shuffled, Periods.suiting(dated["date"])))
     print(f"With dates shuffled, {raised} of {runs} runs raise an alert.")
 

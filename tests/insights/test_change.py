@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -11,7 +12,6 @@ from tenor.insights.periods import Periods, collection_doubt
 from tenor.insights.shifts import RatingHistory
 
 MONTH = np.repeat(np.arange(1, 13), 300)
-NO_OPINIONS = pl.DataFrame(schema={"row": pl.Int64, "theme": pl.String})
 
 
 def corpus(lid_rate, cheap_share=0.5, seed=0):
@@ -29,12 +29,14 @@ def corpus(lid_rate, cheap_share=0.5, seed=0):
             "length": random.integers(20, 400, len(MONTH)),
         }
     ).with_columns(read=True, segment=pl.lit(None, pl.String))
-    mentions = Mentions(reviews, ["lid", "noise"], complaints, np.zeros_like(complaints))
+    mentions = Mentions(
+        reviews, ["lid", "noise"], complaints, np.zeros_like(complaints), complaints
+    )
     return mentions, Periods.suiting(reviews["date"])
 
 
 def overall_shift(mentions, periods):
-    shifts = RatingHistory(mentions, periods, theme_table(mentions, NO_OPINIONS)).shifts()
+    shifts = RatingHistory(mentions, periods, theme_table(mentions)).shifts()
     [shift] = [each for each in shifts if each["item"] is None]
     assert shift["mix"] + shift["themes"] + shift["unexplained"] == pytest.approx(shift["change"])
     return shift
@@ -73,11 +75,11 @@ def test_a_fall_is_traced_to_its_theme():
 
 def test_themes_are_ranked_by_cost_or_else_by_complaints():
     mentions, _ = corpus(lambda _: 0.06)
-    table = theme_table(mentions, NO_OPINIONS)
+    table = theme_table(mentions)
     assert table["theme"].to_list() == ["lid", "noise"]
     assert table["impact"].to_list() == pytest.approx([-2, -0.5], abs=0.1)
     unrated = mentions.reviews.with_columns(rating=pl.lit(None, pl.Float64))
-    table = theme_table(Mentions(unrated, *list(vars(mentions).values())[1:]), NO_OPINIONS)
+    table = theme_table(replace(mentions, reviews=unrated))
     assert table["theme", "impact"].rows() == [("noise", None), ("lid", None)]
 
 

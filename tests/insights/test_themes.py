@@ -14,6 +14,7 @@ def themes_of(said, embed, given=None):
     opinions = pl.DataFrame(said * 3, ["before", "aspect", "phrase"], orient="row").with_columns(
         row=pl.int_range(pl.len()),
         clause="phrase",
+        pointed=pl.col("before") != "",
         polarity=pl.lit("negative"),
         repeat=False,
         item=pl.lit(None, pl.String),

@@ -32,9 +32,9 @@ def describe_themes(
     table: pl.DataFrame, opinions: pl.DataFrame, compared: pl.DataFrame | None, quoter: Quoter
 ) -> list[dict[str, Any]]:
     """Each row of the table with its evidence, and last the overall verdicts."""
-    sided = opinions.filter(pl.col("polarity").is_in(_SIDES), pl.col("theme").is_not_null())
-    quotes, wordings = quoter.typical(sided, ["theme", "polarity"], 6), _wordings(sided)
-    verdicts = opinions.filter(theme=OVERALL)
+    by = ["theme", "polarity"]
+    quotes, wordings = quoter.typical(opinions, by, 6), _wordings(quoter.candidates(opinions, by))
+    verdicts = opinions.select("row", *by).filter(theme=OVERALL)
     overall: dict[str, Any] = dict.fromkeys(table.columns)
     overall |= {"theme": OVERALL, "reviews": verdicts["row"].n_unique()}
     overall |= {side: verdicts.filter(polarity=side)["row"].n_unique() for side in _SIDES}
@@ -88,7 +88,6 @@ def describe_suspects(
     suspects: pl.DataFrame,
     mentions: Mentions,
     sentences: pl.DataFrame,
-    opinions: pl.DataFrame,
     quoter: Quoter,
 ) -> dict[str, Any]:
     reasons, rude = [], sentences.filter("offensive")["row"].implode()
@@ -108,7 +107,7 @@ def describe_suspects(
     return {
         "reviews": suspects["row"].n_unique(),
         "reasons": reasons,
-        "without": headline(others.reviews, theme_table(others, opinions)),
+        "without": headline(others.reviews, theme_table(others)),
     }
 
 
@@ -125,7 +124,8 @@ def describe_groups(
     shown = pl.col("group").is_in(groups.head(SHOWN_GROUPS).implode())
     names = themes.filter(pl.col("negative") > 0)["theme"].head(SHOWN_THEMES)
     shown &= pl.col("theme").is_in(names.implode())
-    said = opinions.filter(polarity="negative").join(members, on="row", maintain_order="left")
+    said = opinions.filter(pl.col("theme").is_in(names.implode()), polarity="negative")
+    said = said.join(members, on="row", maintain_order="left")
     quotes = quoter.typical(said.filter(shown), ["group", "theme"], 2)
     cells = compared.filter(shown).to_dicts()
     return {

@@ -12,26 +12,22 @@ MIN_MENTIONS = 5
 MIN_PRODUCT = 5
 
 
-def theme_table(mentions: Mentions, opinions: pl.DataFrame) -> pl.DataFrame:
+def theme_table(mentions: Mentions) -> pl.DataFrame:
     """A row for each theme, in the order in which to fix them."""
-    mentions = mentions.where(pl.col("read"))
-    total = max(len(mentions.reviews), 1)
+    total = max(int(mentions.reviews["read"].sum()), 1)
     negative, positive = mentions.complaints.sum(0), mentions.praise.sum(0)
     low, high = wilson_interval(negative, np.array(total))
-    reach = dict(opinions.group_by("theme").agg(pl.col("row").n_unique()).iter_rows())
     table = pl.DataFrame(
         {
             "theme": pl.Series(mentions.themes, dtype=pl.String),
-            "reviews": pl.Series(
-                [reach.get(theme, 0) for theme in mentions.themes], dtype=pl.Int64
-            ),
+            "reviews": mentions.mentioned.sum(0),
             "positive": positive,
             "negative": negative,
             "complaint_rate": negative / total,
             "complaint_rate_low": low,
             "complaint_rate_high": high,
             "praise_rate": positive / total,
-            **_effects(mentions.where(pl.col("rating").is_not_null())),
+            **_effects(mentions.where(pl.col("read") & pl.col("rating").is_not_null())),
         }
     )
     table = table.fill_nan(None).with_columns(
@@ -43,13 +39,18 @@ def theme_table(mentions: Mentions, opinions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _effects(rated: Mentions) -> dict[str, np.ndarray]:
-    flags = np.hstack([rated.complaints, rated.praise])
-    estimates = np.full((3, flags.shape[1]), np.nan)
-    estimable = flags.sum(0) >= MIN_MENTIONS
-    if len(flags) >= MIN_RATED and estimable.any() and rated.reviews["rating"].n_unique() > 1:
+    sides = rated.complaints, rated.praise
+    estimable = np.concatenate([side.sum(0) for side in sides]) >= MIN_MENTIONS
+    estimates = np.full((3, len(estimable)), np.nan)
+    if (
+        len(rated.reviews) >= MIN_RATED
+        and estimable.any()
+        and rated.reviews["rating"].n_unique() > 1
+    ):
         products = rated.groups("item", least=MIN_PRODUCT)
         ratings = rated.reviews["rating"].to_numpy()
-        estimates[:, estimable] = within_groups(flags[:, estimable], ratings, products)
+        flags = np.hstack(sides).compress(estimable, axis=1)
+        estimates[:, estimable] = within_groups(flags, ratings, products)
     return {
         f"{name}{end}": values
         for name, side in zip(("impact", "praise_impact"), np.hsplit(estimates, 2), strict=True)

@@ -18,23 +18,26 @@ class Mentions:
     complaints: NDArray[np.bool_]
     """Reviews by themes."""
     praise: NDArray[np.bool_]
+    mentioned: NDArray[np.bool_]
 
     @classmethod
     def count(cls, reviews: pl.DataFrame, opinions: pl.DataFrame, themes: list[str]) -> "Mentions":
+        """`reviews` are in order of `row`, and the opinions are all theirs."""
         themes = [theme for theme in themes if theme != OVERALL]
-        places = (
-            opinions.select("row", "polarity", "theme")
-            .join(reviews.select("row").with_row_index("review"), on="row")
-            .join(pl.Series("theme", themes, pl.String).to_frame().with_row_index("at"), on="theme")
-        )
+        rows, found = reviews["row"].to_numpy(), opinions["row"].to_numpy()
+        theme = opinions["theme"].cast(pl.String).cast(pl.Enum(themes), strict=False).to_physical()
 
-        def matrix(polarity: str) -> NDArray[np.bool_]:
-            side = places.filter(pl.col("polarity") == polarity)
-            flags = np.zeros((len(reviews), len(themes)), bool)
-            flags[side["review"].to_numpy(), side["at"].to_numpy()] = True
+        def matrix(chosen: pl.Series) -> NDArray[np.bool_]:
+            chosen &= theme.is_not_null()
+            flags = np.zeros((len(rows), len(themes)), bool)
+            flags[
+                np.searchsorted(rows, found[chosen.to_numpy()]), theme.filter(chosen).to_numpy()
+            ] = True
             return flags
 
-        return cls(reviews, themes, matrix("negative"), matrix("positive"))
+        polarity = opinions["polarity"]
+        sides = polarity == "negative", polarity == "positive", polarity.is_not_null()
+        return cls(reviews, themes, *map(matrix, sides))
 
     def where(self, condition: pl.Expr) -> "Mentions":
         kept = self.reviews.select(condition.fill_null(False)).to_series()
@@ -42,7 +45,11 @@ class Mentions:
             return self
         mask = kept.to_numpy()
         return Mentions(
-            self.reviews.filter(kept), self.themes, self.complaints[mask], self.praise[mask]
+            self.reviews.filter(kept),
+            self.themes,
+            self.complaints[mask],
+            self.praise[mask],
+            self.mentioned[mask],
         )
 
     def groups(self, *columns: str, least: int) -> NDArray[np.intp]:

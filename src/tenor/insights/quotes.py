@@ -10,28 +10,42 @@ from tenor.segmentation.cleaning import readable
 
 Quote = dict[str, Any]
 _IDEAL_LENGTH = 55
+_CANDIDATES = 2000
 _GROUPED = 500
 _ALIKE = 0.5
 
 
-def with_sentences(opinions: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
-    """Opinions with their sentence's span, and their `merit` as a quote."""
-    # One sorted number for a place in the corpus makes this a binary search, not a join.
-    place = (pl.col("row") * 2**32 + pl.col("start")).alias("place")
-    at = (
-        sentences.select(place)["place"].search_sorted(opinions.select(place)["place"], "right") - 1
-    )
-    found = sentences.select("score", "offensive", first="start", last="end")[at]
-    side = pl.when(pl.col("polarity") == "negative").then(-1).otherwise(1)
-    awkward = ((pl.col("last") - pl.col("first")) / _IDEAL_LENGTH).log().abs()
-    awkward += 0.3 * pl.len().over("row", "first")
-    merit = pl.col("confidence") + side * pl.col("score") - 0.3 * awkward - pl.col("offensive")
-    return opinions.hstack(found).with_columns(merit=merit.cast(pl.Float32)).drop("score")
+def _place(spans: pl.DataFrame) -> pl.Series:
+    """One sorted number for a place in the corpus, so that finding a sentence needs no join."""
+    return spans["row"] * 2**32 + spans["start"]
 
 
 class Quoter:
-    def __init__(self, reviews: pl.DataFrame) -> None:
+    def __init__(
+        self, reviews: pl.DataFrame, sentences: pl.DataFrame, opinions: pl.DataFrame
+    ) -> None:
         self._reviews = reviews.select("row", "text", "rating", "date", "item")
+        self._places = _place(sentences)
+        crowding = np.bincount(self._sentence_of(opinions), minlength=len(sentences))
+        self._sentences = sentences.select(
+            "score", "offensive", first="start", last="end", crowding=pl.Series(crowding)
+        )
+
+    def _sentence_of(self, opinions: pl.DataFrame) -> pl.Series:
+        return self._places.search_sorted(_place(opinions), "right") - 1
+
+    def candidates(self, opinions: pl.DataFrame, by: list[str]) -> pl.DataFrame:
+        """A sample of each group's opinions, with their sentences' spans and `merit` as quotes."""
+        groups = opinions.select(by).with_row_index().group_by(by)
+        drawn = groups.agg(pl.col("index").shuffle(0).head(_CANDIDATES))["index"].explode()
+        opinions = opinions[drawn.drop_nulls().sort()]
+        side = pl.when(pl.col("polarity") == "negative").then(-1).otherwise(1)
+        odd_length = ((pl.col("last") - pl.col("first")) / _IDEAL_LENGTH).log().abs()
+        flaws = 0.3 * odd_length + 0.1 * pl.col("crowding") + pl.col("offensive")
+        merit = pl.col("confidence") + side * pl.col("score") - flaws
+        return opinions.hstack(self._sentences[self._sentence_of(opinions)]).with_columns(
+            merit=merit
+        )
 
     def typical(self, opinions: pl.DataFrame, by: list[str], count: int) -> dict[Any, list[Quote]]:
         """For each group, the best sentence for each of its commonest terms, then the next best."""
@@ -39,7 +53,8 @@ class Quoter:
         turn = pl.col("merit").rank("ordinal", descending=True).over(within)
         priority = pl.len().over(within).log() - 1.5 * turn + 4 * pl.col("merit")
         chosen = (
-            opinions.with_columns(priority=priority)
+            self.candidates(opinions, by)
+            .with_columns(priority=priority)
             .filter(pl.col("priority").rank("ordinal", descending=True).over(by) <= 2 * count)
             .sort("priority", descending=True, maintain_order=True)
             .unique([*by, "row"], keep="first", maintain_order=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,8 @@ BATCH_CHARACTERS = 250_000
 _COST_OF_A_RECORD = 20
 # A sentence this one-sided holds an opinion, even if the model marks no words for it.
 _CLEARLY_POLAR = 0.7
+# An answer that only names the thing liked or disliked.
+_BARE_ANSWER = re.compile(r"(?:(?:the|my|our|its|their) )?(\w+(?: \w+)?)\W*", re.IGNORECASE)
 
 SENTENCES = pl.Schema(
     {"row": pl.Int64, "start": pl.Int32, "end": pl.Int32, "sentiment": pl.String}
@@ -115,6 +118,9 @@ def _in_context(reading: Reading, sentence: Sentence, field: Field) -> Reading:
                 else each
                 for each in reading.opinions
             ]
+            bare = _BARE_ANSWER.fullmatch(sentence.text)
+            if bare and not opinions and reading.sentiment == heads.NEUTRAL:
+                opinions = [Opinion(bare.span(1), True, side, _CLEARLY_POLAR, None)]
             score = lean * max(reading.score * lean, _CLEARLY_POLAR)
             reading = reading._replace(sentiment=side, score=score, opinions=opinions)
     if not reading.opinions and abs(reading.score) >= _CLEARLY_POLAR:

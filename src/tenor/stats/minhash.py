@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 _BANDS, _ROWS = 40, 3
-_BLOCK = 2_000
+_BLOCK, _PAIRS = 2_000, 50_000
 # The share of word pairs that two texts must share. Changing one word in seven leaves 0.55.
 SIMILAR = 0.5
 
@@ -17,15 +17,17 @@ def earliest_copy(texts: pl.Series, min_words: int) -> NDArray[np.intp]:
         return found
     blocks = [_signatures(texts, at, min_words) for at in range(0, len(texts), _BLOCK)]
     positions, signatures = (np.concatenate(each) for each in zip(*blocks, strict=True))
+    del blocks
     source = np.arange(len(positions))
     for band in range(0, _BANDS * _ROWS, _ROWS):
         keys = signatures[:, band : band + _ROWS] @ (1 << 16 * np.arange(_ROWS))
         order = np.argsort(keys, kind="stable")
         # Each text meets only the one before it in its bucket, however full the bucket is.
         [shared] = np.nonzero(np.diff(keys[order]) == 0)
-        earlier, later = order[shared], order[shared + 1]
-        alike = (signatures[earlier] == signatures[later]).mean(1) >= SIMILAR
-        np.minimum.at(source, later[alike], earlier[alike])
+        for some in np.array_split(shared, len(shared) // _PAIRS + 1):
+            earlier, later = order[some], order[some + 1]
+            alike = (signatures[earlier] == signatures[later]).mean(1) >= SIMILAR
+            np.minimum.at(source, later[alike], earlier[alike])
     while (source != source[source]).any():
         source = source[source]
     copies = source != np.arange(len(source))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 Floats = NDArray[np.float64]
-_BLOCK = 50_000
+_BLOCK = 10_000
 
 
 class Effects(NamedTuple):

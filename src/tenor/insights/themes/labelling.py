@@ -7,7 +7,7 @@ import polars as pl
 
 from tenor.insights.themes import grouping
 from tenor.insights.themes.grouping import Embed, Themes, Vectors
-from tenor.insights.themes.terms import is_weak, product_words, term_of, terms
+from tenor.insights.themes.terms import blocks, is_weak, product_words, term_of, terms
 
 # For opinions on the whole that fit no other theme ("great product"). Its terms name the product.
 OVERALL = "overall"
@@ -20,17 +20,12 @@ def label_opinions(
     opinions: pl.DataFrame, embed: Embed, given: Themes | None
 ) -> tuple[pl.DataFrame, Themes]:
     """The opinions with `term` and `theme`, and the themes used. Repeated rows have no say."""
-    counted = ~pl.col("repeat")
-    products = _products(opinions.filter(counted), given or {})
+    products = _products(opinions, given or {})
     opinions = opinions.hstack(terms(opinions, products))
-    complaining = pl.col("row").filter(counted & (pl.col("polarity") == "negative")).n_unique()
     counts = (
-        opinions.group_by("term")
-        .agg(
-            reviews=pl.col("row").filter(counted).n_unique(),
-            complaining=complaining,
-            specific=pl.any("specific"),
-        )
+        pl.concat(_tally(block) for block in blocks(opinions))
+        .group_by("term")
+        .agg(pl.any("specific"), pl.sum("reviews", "complaining"))
         .filter(~is_weak(pl.col("term")))
         .with_columns(weight=pl.col("reviews") + (_COMPLAINT_WEIGHT - 1) * pl.col("complaining"))
         .sort("weight", "term", descending=[True, False])
@@ -50,6 +45,17 @@ def label_opinions(
     )
     theme = theme.fill_null(pl.when(~pl.col("specific")).then(pl.lit(OVERALL)))
     return opinions.with_columns(theme=theme), themes | {OVERALL: products}
+
+
+def _tally(opinions: pl.DataFrame) -> pl.DataFrame:
+    counted = ~pl.col("repeat")
+    complaint = counted & (pl.col("polarity") == "negative")
+    return (
+        opinions.group_by("term", "row")
+        .agg(pl.any("specific"), reviews=counted.any(), complaining=complaint.any())
+        .group_by("term")
+        .agg(pl.any("specific"), pl.sum("reviews", "complaining"))
+    )
 
 
 def _products(opinions: pl.DataFrame, given: Themes) -> list[str]:

@@ -1,6 +1,6 @@
 """Reduce each opinion to a term that says what it is about."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from tenor.insights.themes.vocabulary import COMMON_THEMES, EMPTY_WORDS, GENERIC
 _POINTED_AT = r"(?i)\b(?:this|these) (?:\w+ )?$"
 _POINTED_SHARE = 0.12
 _MAX_WORDS = 6
+_BLOCK = 50_000
 
 
 def term_of(text: pl.Expr, dropping: Collection[str] = ()) -> pl.Expr:
@@ -27,17 +28,47 @@ def _head(aspect: pl.Expr) -> pl.Expr:
     return aspect.str.to_lowercase().str.extract(r"(\w+?)s?\W*$")
 
 
+def in_context(opinions: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
+    """What terms are made from: the opinions' words, and what stands around them in the review."""
+    text, start = pl.col("text"), pl.col("start")
+    before = text.str.slice((start - 24).clip(0), start.clip(0, 24))
+    clause = text.str.slice(start, pl.col("end") - start)
+    around = pl.concat(
+        block.select("aspect", "start", "end")
+        .hstack(
+            reviews.select("text", "repeat", "item")[reviews["row"].search_sorted(block["row"])]
+        )
+        .select(
+            "repeat",
+            "item",
+            pointed=before.str.contains(_POINTED_AT),
+            clause=pl.when(pl.col("aspect").is_null()).then(clause.str.to_lowercase()),
+        )
+        for block in blocks(opinions)
+    )
+    return opinions.hstack(around)
+
+
+def blocks(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """A review's text is copied for each of its opinions, which for all at once is gigabytes."""
+    return (table.slice(first, _BLOCK) for first in range(0, max(len(table), 1), _BLOCK))
+
+
 def product_words(opinions: pl.DataFrame) -> list[str]:
     """The nouns that name the things under review.
 
-    Each opinion comes with its `item` and the text `before` it.
+    Each opinion comes with its `item`, and whether it was `pointed` at.
     """
     noun, count = _head(pl.col("aspect")), pl.col("count")
-    nouns = opinions.group_by(noun=noun).agg(
-        count=pl.len(),
-        pointed=pl.col("before").str.contains(_POINTED_AT).sum(),
-        # A product's name ends in what it is: "Brio Kettle".
-        named=(noun == _head(pl.col("item"))).sum(),
+    # A product's name ends in what it is: "Brio Kettle".
+    named = noun == _head(pl.col("item"))
+    nouns = (
+        pl.concat(
+            block.filter(~pl.col("repeat")).select("pointed", noun=noun, named=named)
+            for block in blocks(opinions)
+        )
+        .group_by("noun")
+        .agg(pl.sum("pointed", "named"), count=pl.len())
     )
     pointed = pl.col("pointed") >= (_POINTED_SHARE * count).clip(2)
     # "At this price" and "in this size" point at qualities.
@@ -57,11 +88,11 @@ def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
     generic = {*GENERIC_TARGETS, *products}
     generic |= {f"{word}s" for word in generic}
     aspect, phrase, clause = pl.col("aspect"), pl.col("phrase"), pl.col("clause")
-    found = opinions.lazy().select(
-        aspect=pl.when(~_head(aspect).is_in(generic)).then(term_of(aspect)),
-        phrase=term_of(phrase, generic),
-        clause=term_of(clause, generic),
-    )
+    words = {
+        "aspect": pl.when(~_head(aspect).is_in(generic)).then(term_of(aspect)),
+        "phrase": term_of(phrase, generic),
+        "clause": term_of(clause, generic).fill_null(""),
+    }
     term = (
         pl.when(~is_weak(aspect))
         .then(aspect)
@@ -70,7 +101,9 @@ def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
         .otherwise(clause)
     )
     specific = ~is_weak(aspect).fill_null(True)
-    return found.select(term=term, specific=specific).collect(engine="streaming")
+    return pl.concat(
+        block.select(**words).select(term=term, specific=specific) for block in blocks(opinions)
+    )
 
 
 def is_weak(term: pl.Expr) -> pl.Expr:
