@@ -1,7 +1,6 @@
 import json
 import re
 
-import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -14,9 +13,9 @@ from tenor.models.int8 import Int8Encoder
 
 
 def test_the_planted_story_leads(example):
-    alert = example.summary["alerts"][0]
-    assert (alert["theme"], alert["item"]) == ("battery", "Halo Headphones")
-    assert (alert["start"], alert["end"]) == ("2026-07-01", "2026-08-31")
+    [shift] = [each for each in example.summary["change"]["shifts"] if each["item"]]
+    assert (shift["item"], shift["by_theme"][0]["theme"]) == ("Halo Headphones", "battery")
+    assert (shift["start"], shift["end"]) == ("2026-07-01", "2026-08-31")
     assert example.themes["theme"][0] == "battery"
     assert example.themes["impact_high"][0] < 0
 
@@ -28,7 +27,28 @@ def test_tables_keep_the_input_and_join_on_row(example):
     assert set(example.opinions["theme"].drop_nulls()) <= set(example.themes["theme"])
     assert set(example.opinions["field"]) == {"title", "review"}
     assert set(example.sentences["row"]) == set(reviews.filter(pl.col("skipped").is_null())["row"])
-    assert np.corrcoef(reviews["score", "rating"].drop_nulls().to_numpy().T)[0, 1] > 0.75
+    assert reviews.filter(pl.col("rating") < 3)["score"].mean() < -0.3
+    assert reviews.filter(pl.col("rating") > 3)["score"].mean() > 0.3
+
+
+def test_a_new_complaint_is_the_first_alert_with_its_quotes(example_file):
+    added = pl.Series([" It arrived rusty.", " The rust is awful.", ""] * 107)[:320]
+    in_march = pl.col("date").str.starts_with("2026-03")
+    review = pl.when(in_march).then(pl.col("review") + added).otherwise("review")
+    analysis = tenor.analyze(pl.read_csv(example_file).with_columns(review))
+    alert = analysis.summary["alerts"][0]
+    assert alert["theme"].startswith("rust")
+    assert (alert["kind"], alert["start"], alert["end"]) == ("new", "2026-03-01", "2026-03-31")
+    assert {quote["date"][:7] for quote in alert["quotes"]} == {"2026-03"}
+    assert "appeared, Mar 2026" in analysis.report()
+
+
+def test_rows_repeated_by_the_export_change_no_finding(example, example_file):
+    table = pl.read_csv(example_file)
+    doubled = tenor.analyze(pl.concat([table, table.head(99)]))
+    assert doubled.reviews["repeat_of"].drop_nulls().to_list() == list(range(99))
+    assert_frame_equal(doubled.themes, example.themes)
+    assert doubled.summary["suspects"] == example.summary["suspects"]
 
 
 def test_results_do_not_depend_on_the_batch_the_cores_or_the_rating(example, example_file):

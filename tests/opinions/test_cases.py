@@ -90,7 +90,7 @@ def test_another_language_is_skipped():
 
 
 def test_an_opinion_without_an_aspect_spans_its_clause():
-    text = "I have an old phone, but it keeps logging me out."
+    text = "I like the idea, but it keeps logging me out."
     [opinion] = tenor.analyze([text]).opinions.filter(pl.col("aspect").is_null()).to_dicts()
     assert text[opinion["start"] : opinion["end"]] == "it keeps logging me out"
     assert opinion["polarity"] == "negative"

@@ -40,7 +40,7 @@ def test_the_first_screen_says_what_to_fix_and_what_changed(browser, example):
     page = opened(browser, example)
     lead = page.locator(".lead")
     assert "Fix first: battery" in lead.inner_text()
-    assert "Halo Headphones, Jul 2026 to Aug 2026" in lead.inner_text()
+    assert "The rating of Halo Headphones fell" in lead.inner_text()
     assert lead.bounding_box()["y"] + lead.bounding_box()["height"] < 800
 
 

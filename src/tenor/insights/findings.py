@@ -38,9 +38,13 @@ def find(
     and `segment`, which are null where unknown, and `tags` if groups are to be compared."""
     opinions, themes = label_opinions(in_context(opinions, reviews), embed, themes)
     opinion_themes = opinions["theme"]
-    opinions = opinions.drop("clause", "item", "pointed", "field").filter(~pl.col("repeat"))
+    # Without a theme, a repeated row's opinions count nowhere, and the table need not be copied.
+    opinions = opinions.drop("clause", "item").with_columns(
+        pl.when(~pl.col("repeat")).then("theme")
+    )
     reviews = reviews.filter(~pl.col("repeat")).with_columns(length=pl.col("text").str.len_bytes())
-    sentences = sentences.filter(pl.col("row").is_in(reviews["row"].implode()))
+    notable = sentences.filter(pl.any_horizontal("request", "harm", "offensive"))
+    notable = notable.filter(pl.col("row").is_in(reviews["row"].implode()))
     mentions, quoter = (
         Mentions.count(reviews, opinions, list(themes)),
         Quoter(reviews, sentences, opinions),
@@ -61,9 +65,9 @@ def find(
         "themes": described,
         **change,
         "comparison": groups,
-        "requests": evidence.flagged(sentences.filter("request"), quoter, embed),
-        "harms": evidence.flagged(sentences.filter("harm"), quoter, embed),
-        "suspects": evidence.describe_suspects(suspects, mentions, sentences, quoter),
+        "requests": evidence.flagged(notable.filter("request"), quoter, embed),
+        "harms": evidence.flagged(notable.filter("harm"), quoter, embed),
+        "suspects": evidence.describe_suspects(suspects, mentions, notable, quoter),
     }
     optional = {"trends": trends, "comparison": compared}
     tables = {"themes": evidence.with_summaries(table, described), "suspects": suspects}

@@ -49,7 +49,8 @@ def _effects(rated: Mentions) -> dict[str, np.ndarray]:
     ):
         products = rated.groups("item", least=MIN_PRODUCT)
         ratings = rated.reviews["rating"].to_numpy()
-        flags = np.hstack(sides).compress(estimable, axis=1)
+        kept = zip(sides, np.split(estimable, 2), strict=True)
+        flags = np.hstack([side if each.all() else side[:, each] for side, each in kept])
         estimates[:, estimable] = within_groups(flags, ratings, products)
     return {
         f"{name}{end}": values

@@ -22,10 +22,10 @@ class Mentions:
 
     @classmethod
     def count(cls, reviews: pl.DataFrame, opinions: pl.DataFrame, themes: list[str]) -> "Mentions":
-        """`reviews` are in order of `row`, and the opinions are all theirs."""
+        """`reviews` are in order of `row`, and hold every opinion that has a theme."""
         themes = [theme for theme in themes if theme != OVERALL]
         rows, found = reviews["row"].to_numpy(), opinions["row"].to_numpy()
-        theme = opinions["theme"].cast(pl.String).cast(pl.Enum(themes), strict=False).to_physical()
+        theme = opinions["theme"].cast(pl.Enum(themes), strict=False).to_physical()
 
         def matrix(chosen: pl.Series) -> NDArray[np.bool_]:
             chosen &= theme.is_not_null()

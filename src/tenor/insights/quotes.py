@@ -36,7 +36,7 @@ class Quoter:
 
     def candidates(self, opinions: pl.DataFrame, by: list[str]) -> pl.DataFrame:
         """A sample of each group's opinions, with their sentences' spans and `merit` as quotes."""
-        groups = opinions.select(by).with_row_index().group_by(by)
+        groups = opinions.select(by).with_row_index().drop_nulls().group_by(by)
         drawn = groups.agg(pl.col("index").shuffle(0).head(_CANDIDATES))["index"].explode()
         opinions = opinions[drawn.drop_nulls().sort()]
         side = pl.when(pl.col("polarity") == "negative").then(-1).otherwise(1)

@@ -21,6 +21,7 @@ from tenor.segmentation.records import Sentence, split_record
 BATCH_CHARACTERS = 250_000
 _COST_OF_A_RECORD = 20
 # A sentence this one-sided holds an opinion, even if the model marks no words for it.
+_POLAR = 0.5
 _CLEARLY_POLAR = 0.7
 # An answer that only names the thing liked or disliked.
 _BARE_ANSWER = re.compile(r"(?:(?:the|my|our|its|their) )?(\w+(?: \w+)?)\W*", re.IGNORECASE)
@@ -123,9 +124,10 @@ def _in_context(reading: Reading, sentence: Sentence, field: Field) -> Reading:
                 opinions = [Opinion(bare.span(1), True, side, _CLEARLY_POLAR, None)]
             score = lean * max(reading.score * lean, _CLEARLY_POLAR)
             reading = reading._replace(sentiment=side, score=score, opinions=opinions)
-    if not reading.opinions and abs(reading.score) >= _CLEARLY_POLAR:
+    marked = any(each.polarity != heads.NEUTRAL for each in reading.opinions)
+    if not marked and abs(reading.score) >= _POLAR:
         whole = Opinion((0, len(sentence.text)), False, reading.sentiment, abs(reading.score), None)
-        reading = reading._replace(opinions=[whole])
+        reading = reading._replace(opinions=[whole, *reading.opinions])
     return reading
 
 

@@ -30,17 +30,21 @@ def combine(
 
     The score is a weighted mean of the sentences' scores on the log-odds scale. A sentence's
     learned vote corrects it for its role in a longer text, and fades to nothing when it is alone.
+    No review scores further from zero than its strongest sentence.
     """
     pairs = zip(position_features(), position_weights.tolist(), strict=True)
     weight = (pl.col("weight") + sum(feature * each for feature, each in pairs)).exp()
     # Sentences that take no side must not drown the one that does, however many they are.
     weight *= pl.col("score") ** 2 + LEAST_WEIGHT
     value = (SURE * pl.col("score")).arctanh() + pl.col("vote") * (1 - 1 / pl.len().over("row"))
+    strongest = pl.col("score").abs().max()
     reviews = (
         sentences.with_columns(weight=weight, value=value * weight)
         .group_by("row", maintain_order=True)
         .agg(
-            score=(pl.col("value").sum() / pl.col("weight").sum()).tanh(),
+            score=(pl.col("value").sum() / pl.col("weight").sum())
+            .tanh()
+            .clip(-strongest, strongest),
             polar=(pl.col("sentiment") != "neutral").any(),
         )
     )

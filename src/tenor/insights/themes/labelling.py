@@ -32,7 +32,7 @@ def label_opinions(
     )
     embed = _remembering(embed)
     if given is None:
-        least = int(np.clip(opinions["row"].n_unique() // 80, 2, 8))
+        least = int(np.clip(opinions["row"].filter(~opinions["repeat"]).n_unique() // 80, 2, 8))
         # A long term that only one person used would blur a theme, not define it.
         defining = (pl.col("reviews") > 1) | (pl.col("term").str.count_matches(" ") < 2)
         themes = grouping.discover(counts.filter(defining), embed, least)

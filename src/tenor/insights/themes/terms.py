@@ -96,13 +96,15 @@ def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
     term = (
         pl.when(~is_weak(aspect))
         .then(aspect)
-        .when((phrase == "") | ~is_weak(phrase))
+        # Praise without a subject is just praise, but a complaint's may be in its clause.
+        .when(((phrase == "") & (pl.col("polarity") == "positive")) | ~is_weak(phrase))
         .then(phrase)
         .otherwise(clause)
     )
     specific = ~is_weak(aspect).fill_null(True)
     return pl.concat(
-        block.select(**words).select(term=term, specific=specific) for block in blocks(opinions)
+        block.select("polarity", **words).select(term=term, specific=specific)
+        for block in blocks(opinions)
     )
 
 
