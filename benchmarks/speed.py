@@ -1,6 +1,6 @@
 """Time the whole `tenor analyze` process beside two ways of running DistilBERT on its sentences.
 
-python -m benchmarks.speed --data DIR [--reviews 2000] [--rounds 3] [--model DIR]
+python -m benchmarks.speed --data DIR [--reviews 2000] [--rounds 3] [--also MODEL]
 
 Needs the `bench` extra. Every contender runs in a process of its own, start-up included.
 """
@@ -39,18 +39,29 @@ def main(options, work):
     import tenor
 
     write_reviews(options.data, options.reviews, reviews := work / "reviews.jsonl")
-    analysis = tenor.analyze(reviews, model=options.model)
+    analysis = tenor.analyze(reviews)
     texts = analysis.reviews["text"].to_list()
     sentences = [texts[row][a:b] for row, a, b in analysis.sentences["row", "start", "end"].rows()]
     (work / "sentences.json").write_text(json.dumps(sentences))
     timed("-m", "benchmarks.peers", "export", work)
 
-    model = ["--model", options.model] if options.model else []
     runs = {"tenor analyze": [], "ONNX Runtime int8": [], "transformers pipeline": []}
     for number in range(options.rounds):
         out = work / f"out{number}"
-        runs["tenor analyze"].append(timed("-m", "tenor", "analyze", reviews, "-o", out, *model))
+        runs["tenor analyze"].append(timed("-m", "tenor", "analyze", reviews, "-o", out))
         runs["ONNX Runtime int8"].append(timed("-m", "benchmarks.peers", "onnx", work))
+        if options.also:
+            command = (
+                "-m",
+                "tenor",
+                "analyze",
+                reviews,
+                "-o",
+                f"{out}-also",
+                "--model",
+                options.also,
+            )
+            runs.setdefault(options.also.name, []).append(timed(*command))
     runs["transformers pipeline"].append(timed("-m", "benchmarks.peers", "pipeline", work))
 
     print(f"{options.reviews:,} reviews, {len(sentences):,} sentences")
@@ -66,6 +77,6 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--reviews", type=int, default=2000)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--also", type=Path, help="a second opinion model to time")
     with tempfile.TemporaryDirectory() as folder:
         main(parser.parse_args(), Path(folder))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,13 @@ from tenor.models.hub import HubModel, cache_folder
 from tenor.storage import digest
 
 BATCH_TOKENS = 1024
+
+# CTranslate2 stops at AVX2 unless told otherwise, and can be told only through the environment.
+# From Ice Lake and Zen 4 on, AVX-512 is faster.
+if sys.platform == "linux" and "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get(
+    "found", ()
+):
+    os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
 
 def usable_cores() -> int:

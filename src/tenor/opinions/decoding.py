@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from tenor.models.tokens import Words
 from tenor.opinions import heads
 from tenor.segmentation.cleaning import EMOJI_CLOSE, EMOJI_OPEN
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Span = tuple[int, int]
 
 _CLAUSE_BREAK = re.compile(
@@ -57,7 +57,7 @@ def softmax(logits: Floats) -> Floats:
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+    return (1 + np.tanh(logits / 2)) / 2
 
 
 def find_spans(
