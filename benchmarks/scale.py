@@ -81,7 +81,7 @@ def save_million(work):
 
 def million(work):
     tables = [
-        pl.read_parquet(work / f"million-{name}.parquet")
+        pl.read_parquet(work / f"million-{name}.parquet").rechunk()
         for name in ("reviews", "sentences", "opinions")
     ]
     found = find(*tables, embed=Embedder(2), scale=(1, 5))

@@ -15,6 +15,7 @@ def themes_of(said, embed, given=None):
         row=pl.int_range(pl.len()),
         clause="phrase",
         pointed=pl.col("before") != "",
+        capital=False,
         polarity=pl.lit("negative"),
         repeat=False,
         item=pl.lit(None, pl.String),
@@ -70,3 +71,13 @@ def test_a_sheet_typed_by_hand_is_read(tmp_path, typed):
     (sheet := tmp_path / "mine.csv").write_text(typed)
     analysis = tenor.analyze(["The lid is awful"], themes=sheet)
     assert analysis.themes["theme", "negative"].rows()[:2] == [("Lid", 1), ("Power", 0)]
+
+
+def test_a_brand_is_not_a_theme():
+    texts = [
+        f"I think the {name} is unreliable, day {n}"
+        for n in range(9)
+        for name in ("Zorbo", "Bluetooth")
+    ]
+    themes = tenor.analyze(texts).themes["theme"]
+    assert set(themes) == {"bluetooth", "reliability", "overall"}

@@ -39,9 +39,7 @@ def find(
     opinions, themes = label_opinions(in_context(opinions, reviews), embed, themes)
     opinion_themes = opinions["theme"]
     # Without a theme, a repeated row's opinions count nowhere, and the table need not be copied.
-    opinions = opinions.drop("clause", "item").with_columns(
-        pl.when(~pl.col("repeat")).then("theme")
-    )
+    opinions = opinions.with_columns(pl.when(~pl.col("repeat")).then("theme"))
     reviews = reviews.filter(~pl.col("repeat")).with_columns(length=pl.col("text").str.len_bytes())
     notable = sentences.filter(pl.any_horizontal("request", "harm", "offensive"))
     notable = notable.filter(pl.col("row").is_in(reviews["row"].implode()))
@@ -50,12 +48,8 @@ def find(
         Quoter(reviews, sentences, opinions),
     )
 
-    table, compared, groups = theme_table(mentions), None, None
-    if "tags" in reviews.columns and reviews["read"].any():
-        read = mentions.where(pl.col("read"))
-        members = comparison.membership(read.reviews)
-        compared = comparison.compare(read, members)
-        groups = evidence.describe_groups(compared, table, opinions, members, quoter)
+    table = theme_table(mentions)
+    compared, groups = _compare(mentions, table, opinions, quoter)
     described = evidence.describe_themes(table, opinions, compared, quoter)
     doubt = collection_doubt(reviews["date"].drop_nulls())
     suspects = find_suspects(reviews, scale, trust_dates=not doubt)
@@ -73,3 +67,14 @@ def find(
     tables = {"themes": evidence.with_summaries(table, described), "suspects": suspects}
     tables |= {name: each for name, each in optional.items() if each is not None}
     return Findings(opinion_themes, themes, tables, summary)
+
+
+def _compare(
+    mentions: Mentions, themes: pl.DataFrame, opinions: pl.DataFrame, quoter: Quoter
+) -> tuple[pl.DataFrame | None, dict[str, Any] | None]:
+    if "tags" not in mentions.reviews.columns or not mentions.reviews["read"].any():
+        return None, None
+    read = mentions.where(pl.col("read"))
+    members = comparison.membership(read.reviews)
+    compared = comparison.compare(read, members)
+    return compared, evidence.describe_groups(compared, themes, opinions, members, quoter)

@@ -28,7 +28,11 @@ class Quoter:
         self._places = _place(sentences)
         crowding = np.bincount(self._sentence_of(opinions), minlength=len(sentences))
         self._sentences = sentences.select(
-            "score", "offensive", first="start", last="end", crowding=pl.Series(crowding)
+            "score",
+            "offensive",
+            first="start",
+            last="end",
+            crowding=pl.Series(crowding, dtype=pl.Int16),
         )
 
     def _sentence_of(self, opinions: pl.DataFrame) -> pl.Series:

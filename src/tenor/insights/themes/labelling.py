@@ -21,7 +21,7 @@ def label_opinions(
 ) -> tuple[pl.DataFrame, Themes]:
     """The opinions with `term` and `theme`, and the themes used. Repeated rows have no say."""
     products = _products(opinions, given or {})
-    opinions = opinions.hstack(terms(opinions, products))
+    opinions = opinions.hstack(terms(opinions, products)).drop("clause", "item")
     counts = (
         pl.concat(_tally(block) for block in blocks(opinions))
         .group_by("term")
@@ -40,11 +40,13 @@ def label_opinions(
         themes = given
     themes = {name: _as_terms(listed) for name, listed in themes.items() if name != OVERALL}
     names = grouping.assign(counts["term"].to_list(), counts["specific"].to_list(), themes, embed)
-    theme = pl.col("term").replace_strict(
-        counts["term"], names, default=None, return_dtype=pl.String
+    lookup = counts.select("term", theme=pl.Series(names, dtype=pl.String))
+    theme = pl.col("theme").fill_null(pl.when(~pl.col("specific")).then(pl.lit(OVERALL)))
+    found = pl.concat(
+        block.join(lookup, on="term", how="left", maintain_order="left").select(theme)
+        for block in blocks(opinions.select("term", "specific"))
     )
-    theme = theme.fill_null(pl.when(~pl.col("specific")).then(pl.lit(OVERALL)))
-    return opinions.with_columns(theme=theme), themes | {OVERALL: products}
+    return opinions.hstack(found.rechunk()), themes | {OVERALL: products}
 
 
 def _tally(opinions: pl.DataFrame) -> pl.DataFrame:

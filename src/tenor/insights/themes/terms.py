@@ -4,7 +4,13 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from tenor.insights.themes.vocabulary import COMMON_THEMES, EMPTY_WORDS, GENERIC_TARGETS, WEAK_WORDS
+from tenor.insights.themes.vocabulary import (
+    CAPITALISED_PARTS,
+    COMMON_THEMES,
+    EMPTY_WORDS,
+    GENERIC_TARGETS,
+    WEAK_WORDS,
+)
 
 # People write "this pedal" of what they bought, and "the knob" of its parts.
 _POINTED_AT = r"(?i)\b(?:this|these) (?:\w+ )?$"
@@ -42,11 +48,14 @@ def in_context(opinions: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
             "repeat",
             "item",
             pointed=before.str.contains(_POINTED_AT),
+            capital=pl.when(before.str.contains("[a-z] $")).then(
+                pl.col("aspect").str.contains(r"\b[A-Z]\w*$")
+            ),
             clause=pl.when(pl.col("aspect").is_null()).then(clause.str.to_lowercase()),
         )
         for block in blocks(opinions)
     )
-    return opinions.hstack(around)
+    return opinions.hstack(around.rechunk())
 
 
 def blocks(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -57,24 +66,29 @@ def blocks(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
 def product_words(opinions: pl.DataFrame) -> list[str]:
     """The nouns that name the things under review.
 
-    Each opinion comes with its `item`, and whether it was `pointed` at.
+    Each opinion comes with its `item`, whether it was `pointed` at, and, inside a sentence,
+    whether it has a `capital`.
     """
     noun, count = _head(pl.col("aspect")), pl.col("count")
     # A product's name ends in what it is: "Brio Kettle".
     named = noun == _head(pl.col("item"))
     nouns = (
         pl.concat(
-            block.filter(~pl.col("repeat")).select("pointed", noun=noun, named=named)
+            block.filter(~pl.col("repeat")).select("pointed", "capital", noun=noun, named=named)
             for block in blocks(opinions)
         )
+        .drop_nulls("noun")
         .group_by("noun")
-        .agg(pl.sum("pointed", "named"), count=pl.len())
+        .agg(pl.sum("pointed", "named", "capital"), count=pl.len(), inner=pl.count("capital"))
     )
     pointed = pl.col("pointed") >= (_POINTED_SHARE * count).clip(2)
+    # A name that keeps its capital inside sentences, and comes up all the time, is the brand.
+    brand = pl.col("capital") >= (0.6 * pl.col("inner")).clip(8)
+    brand &= (count >= 0.01 * count.sum()) & ~pl.col("noun").is_in(CAPITALISED_PARTS)
     # "At this price" and "in this size" point at qualities.
     qualities = {term for listed in COMMON_THEMES.values() for term in listed.split("; ")}
     found = nouns.filter(
-        pointed | (pl.col("named") > count / 2),
+        pointed | brand | (pl.col("named") > count / 2),
         ~pl.col("noun").is_in(qualities | EMPTY_WORDS | WEAK_WORDS),
     )
     return found.sort("count", "noun", descending=[True, False])["noun"].to_list()
@@ -105,7 +119,7 @@ def terms(opinions: pl.DataFrame, products: Collection[str]) -> pl.DataFrame:
     return pl.concat(
         block.select("polarity", **words).select(term=term, specific=specific)
         for block in blocks(opinions)
-    )
+    ).rechunk()
 
 
 def is_weak(term: pl.Expr) -> pl.Expr:

@@ -7,6 +7,9 @@ GENERIC_TARGETS = frozenset(
     """.split()
 )
 
+# Written with capitals, yet parts of a product and not its brand.
+CAPITALISED_PARTS = frozenset("bluetooth wifi fi internet usb hdmi gp tv led lcd ui ac".split())
+
 # Words that judge, stress, count or join, but do not say what about.
 EMPTY_WORDS = frozenset(
     """a an the this that these those it its they them their my our your his her i we you me us
