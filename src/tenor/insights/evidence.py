@@ -11,6 +11,7 @@ from tenor.insights.quotes import Quoter, plain
 from tenor.insights.suspects import REASONS
 from tenor.insights.themes.grouping import Embed
 from tenor.insights.themes.labelling import OVERALL
+from tenor.insights.themes.terms import is_weak, term_of
 
 # How much of the comparison the summary quotes, and the report shows.
 SHOWN_GROUPS, SHOWN_THEMES = 12, 8
@@ -56,6 +57,7 @@ def _wordings(opinions: pl.DataFrame) -> dict[tuple[str, str], list[str]]:
         .group_by("theme", "polarity", wording=wording.str.to_lowercase())
         .agg(reviews=pl.col("row").n_unique())
         .filter(pl.col("wording") != pl.col("theme"), pl.col("wording").str.contains(_PLAIN_WORDS))
+        .filter(~is_weak(term_of(pl.col("wording"))))
         .sort("reviews", "wording", descending=[True, False])
     )
     top = counts.group_by("theme", "polarity").agg(pl.col("wording").head(5))
