@@ -50,5 +50,6 @@ def study_change(
         )
         alert["rating"] = inside["rating"].mean()
         alert["rating_before"] = scope.filter(pl.col("date") < alert["start"])["rating"].mean()
-        alert["quotes"] = quoter.typical(said, ["theme"], 5)[alert["theme"],]
+        candidates = quoter.candidates(said, ["theme"])
+        alert["quotes"] = quoter.typical(candidates, ["theme"], 5)[alert["theme"],]
     return {"alerts": alerts, "change": change}, theme_trends(read, periods)

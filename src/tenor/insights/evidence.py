@@ -34,7 +34,8 @@ def describe_themes(
 ) -> list[dict[str, Any]]:
     """Each row of the table with its evidence, and last the overall verdicts."""
     by = ["theme", "polarity"]
-    quotes, wordings = quoter.typical(opinions, by, 6), _wordings(quoter.candidates(opinions, by))
+    candidates = quoter.candidates(opinions, by)
+    quotes, wordings = quoter.typical(candidates, by, 6), _wordings(candidates)
     verdicts = opinions.select("row", *by).filter(theme=OVERALL)
     overall: dict[str, Any] = dict.fromkeys(table.columns)
     overall |= {"theme": OVERALL, "reviews": verdicts["row"].n_unique()}
@@ -128,7 +129,8 @@ def describe_groups(
     shown &= pl.col("theme").is_in(names.implode())
     said = opinions.filter(pl.col("theme").is_in(names.implode()), polarity="negative")
     said = said.join(members, on="row", maintain_order="left")
-    quotes = quoter.typical(said.filter(shown), ["group", "theme"], 2)
+    by = ["group", "theme"]
+    quotes = quoter.typical(quoter.candidates(said.filter(shown), by), by, 2)
     cells = compared.filter(shown).to_dicts()
     return {
         "groups": len(groups),

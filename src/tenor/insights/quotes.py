@@ -51,14 +51,15 @@ class Quoter:
             merit=merit
         )
 
-    def typical(self, opinions: pl.DataFrame, by: list[str], count: int) -> dict[Any, list[Quote]]:
+    def typical(
+        self, candidates: pl.DataFrame, by: list[str], count: int
+    ) -> dict[Any, list[Quote]]:
         """For each group, the best sentence for each of its commonest terms, then the next best."""
         within = [*by, "term"]
         turn = pl.col("merit").rank("ordinal", descending=True).over(within)
         priority = pl.len().over(within).log() - 1.5 * turn + 4 * pl.col("merit")
         chosen = (
-            self.candidates(opinions, by)
-            .with_columns(priority=priority)
+            candidates.with_columns(priority=priority)
             .filter(pl.col("priority").rank("ordinal", descending=True).over(by) <= 2 * count)
             .sort("priority", descending=True, maintain_order=True)
             .unique([*by, "row"], keep="first", maintain_order=True)

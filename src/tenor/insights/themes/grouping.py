@@ -51,8 +51,7 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
     # A plural stays with its singular.
     known = set(terms)
     vectors = embed([one if (one := term.removesuffix("s")) in known else term for term in terms])
-    common = {name: listed.split("; ") for name, listed in COMMON_THEMES.items()}
-    names = _Nearest(common, embed)(vectors, COMMON)
+    names = _Nearest(COMMON_THEMES, embed)(vectors, COMMON)
     rest = np.array([at for at, name in enumerate(names) if name is None], dtype=np.intp)
     for at, first in zip(rest, cluster(vectors[rest], np.sqrt(weights[rest]), MERGE), strict=True):
         names[at] = terms[rest[first]]
@@ -62,7 +61,7 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
         .agg(
             pl.col("term").head(_TERMS_A_THEME),
             pl.sum("weight", "reviews", "complaining"),
-            recurs=(pl.max("reviews") > 1) | pl.first("theme").is_in(common),
+            recurs=(pl.max("reviews") > 1) | pl.first("theme").is_in(list(COMMON_THEMES)),
         )
         .filter("recurs", pl.col("reviews") >= least_reviews)
         .sort("weight", descending=True, maintain_order=True)
@@ -70,7 +69,7 @@ def discover(counts: pl.DataFrame, embed: Embed, least_reviews: int) -> Themes:
     by_complaints = pl.col("complaining").rank("ordinal", descending=True)
     groups = groups.filter((pl.int_range(pl.len()) < LARGEST) | (by_complaints <= MOST_BLAMED))
     return {
-        name: found + common.get(name, [])
+        name: found + COMMON_THEMES.get(name, [])
         for name, found in groups.select("theme", "term").iter_rows()
     }
 

@@ -51,6 +51,7 @@ def in_context(opinions: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
             capital=pl.when(before.str.contains("[a-z] $")).then(
                 pl.col("aspect").str.contains(r"\b[A-Z]\w*$")
             ),
+            # Lower-casing makes a copy, where a slice would keep the whole review in memory.
             clause=pl.when(pl.col("aspect").is_null()).then(clause.str.to_lowercase()),
         )
         for block in blocks(opinions)
@@ -86,7 +87,7 @@ def product_words(opinions: pl.DataFrame) -> list[str]:
     brand = pl.col("capital") >= (0.6 * pl.col("inner")).clip(8)
     brand &= (count >= 0.01 * count.sum()) & ~pl.col("noun").is_in(CAPITALISED_PARTS)
     # "At this price" and "in this size" point at qualities.
-    qualities = {term for listed in COMMON_THEMES.values() for term in listed.split("; ")}
+    qualities = {term for listed in COMMON_THEMES.values() for term in listed}
     found = nouns.filter(
         pointed | brand | (pl.col("named") > count / 2),
         ~pl.col("noun").is_in(qualities | EMPTY_WORDS | WEAK_WORDS),

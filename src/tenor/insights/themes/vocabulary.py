@@ -53,7 +53,7 @@ WEAK_WORDS = frozenset(
 
 # Qualities whose praise and complaints share no words ("sturdy", "fell apart"), so that likeness
 # alone would not join them. One becomes a theme only if the reviews speak of it.
-COMMON_THEMES = {
+_COMMON_THEMES = {
     "price": "price; cost; value; value money; money; expensive; overpriced; pricey; inexpensive; "
     "affordable; bargain; deal; worth; fee; cheaper",
     "durability": "durability; durable; sturdy; solid; flimsy; broke; broken; fell apart; "
@@ -83,3 +83,4 @@ COMMON_THEMES = {
     "noise": "noise; noisy; quiet; hum; buzz; hiss",
     "battery": "battery; battery life; charge; charging; hold charge; drains",
 }
+COMMON_THEMES = {name: listed.split("; ") for name, listed in _COMMON_THEMES.items()}
