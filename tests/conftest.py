@@ -1,7 +1,11 @@
+import json
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
+import polars as pl
 import pytest
 from hypothesis import settings
 
@@ -23,9 +27,9 @@ def example(example_file):
 
 @pytest.fixture(scope="session")
 def embed():
-    from tenor.models.embedder import Embedder
+    from tenor.models.embedder import EMBEDDER
 
-    return Embedder(2)
+    return EMBEDDER
 
 
 @pytest.fixture
@@ -37,3 +41,56 @@ def command(tmp_path):
         return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TENOR_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tickets():
+    """Model-written texts of two classes, sorted by label."""
+    parts = "app export login search sync upload map player editor checkout".split()
+    said = {
+        "bug": [
+            "crashes and I hate it",
+            "is broken again",
+            "fails with an error",
+            "is awful, it freezes",
+        ],
+        "praise": ["is wonderful", "works great, thanks", "is a joy and I love it", "is excellent"],
+    }
+    rows = [(f"The {p} {s}", label) for label in said for p in parts for s in said[label]]
+    return pl.DataFrame(rows, ["text", "label"], orient="row")
+
+
+@pytest.fixture
+def endpoint():
+    """A mock of an OpenAI-compatible API. Each reply is a text, or a status and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.requests.append(request | {"key": self.headers["Authorization"]})
+            reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
+            reply = reply(request) if callable(reply) else reply
+            if isinstance(reply, str):
+                reply = 200, {"choices": [{"message": {"role": "assistant", "content": reply}}]}
+            self.send_response(reply[0])
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Retry-After-Ms", "1")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply[1]).encode())
+
+        def log_message(self, *_):
+            pass
+
+    pytest.importorskip("openai")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.requests = f"http://127.0.0.1:{server.server_port}/v1", []
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()

@@ -4,28 +4,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tenor.api.analysis import Analysis, load
-    from tenor.api.analyze import analyze
-    from tenor.api.train import train
-    from tenor.corpus import Corpus, read
-    from tenor.errors import InputError, TenorError
+    from tenor.api.analysis import Analysis as Analysis
+    from tenor.api.analyze import analyze as analyze
+    from tenor.api.audit import audit as audit
+    from tenor.api.audit_result import Audit as Audit
+    from tenor.api.estimator import Classifier as Classifier
+    from tenor.api.index import Index as Index
+    from tenor.api.load import load as load
+    from tenor.api.predict import evaluate as evaluate
+    from tenor.api.predict import predict as predict
+    from tenor.api.recommender import Recommender as Recommender
+    from tenor.api.train import train as train
+    from tenor.corpus import Corpus as Corpus
+    from tenor.corpus import read as read
+    from tenor.errors import InputError as InputError
+    from tenor.errors import TenorError as TenorError
 
-__version__ = "0.1.0"
-__all__ = ["Analysis", "Corpus", "InputError", "TenorError", "analyze", "load", "read", "train"]
+__version__ = "0.2.0"
 
 _HOMES = {
     "Analysis": "api.analysis",
+    "Audit": "api.audit_result",
+    "audit": "api.audit",
+    "Classifier": "api.estimator",
     "Corpus": "corpus",
+    "Index": "api.index",
     "InputError": "errors",
+    "Recommender": "api.recommender",
     "TenorError": "errors",
     "analyze": "api.analyze",
-    "load": "api.analysis",
+    "evaluate": "api.predict",
+    "load": "api.load",
+    "predict": "api.predict",
     "read": "corpus",
     "train": "api.train",
 }
+__all__ = [*_HOMES, "text"]  # noqa: F822 - a module, imported on first use
 
 
 def __getattr__(name: str) -> Any:
+    if name == "text":
+        return import_module("tenor.text")
     if name not in _HOMES:
         raise AttributeError(f"module 'tenor' has no attribute {name!r}")
     return getattr(import_module(f"tenor.{_HOMES[name]}"), name)

@@ -9,35 +9,58 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from filelock import FileLock, Timeout
+from polars.exceptions import ComputeError
+from safetensors import SafetensorError
 
 from tenor import __version__
 from tenor.errors import InputError, TenorError
 
 MANIFEST = "tenor.json"
 WORK = ".tenor"
-FORMAT_VERSIONS = {"analysis": 1, "opinion model": 1}
+FORMAT_VERSIONS = {
+    "analysis": 1,
+    "opinion model": 1,
+    "classifier": 1,
+    "audit": 1,
+    "index": 1,
+    "recommender": 1,
+}
 
 Writer = Callable[[Path], object]
 
 
-def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
+def read_manifest(folder: Path, kind: str | None = None) -> dict[str, Any]:
+    """Of the kind named, or of any kind that this release knows."""
     _finish_save(folder)
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         found, version = manifest["kind"], manifest["format_version"]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{folder} is not a saved {kind}: it has no {MANIFEST} that tenor can read."
+            f"{folder} is not a saved {kind or 'result'}: it has no {MANIFEST} that tenor can read."
         ) from error
-    if found != kind:
-        raise InputError(f"{folder} holds a saved {found}, not an {kind}. Name another folder.")
-    if version > FORMAT_VERSIONS[kind]:
+    if kind and found != kind:
+        raise InputError(
+            f"{folder} holds a saved {found}, not a saved {kind}. Name another folder."
+        )
+    if version > FORMAT_VERSIONS.get(found, 0):
         raise InputError(
             f"{folder} was saved by tenor {manifest.get('tenor_version')}, in a newer format than "
             f"tenor {__version__} reads. Upgrade tenor."
         )
     return manifest
+
+
+@contextmanager
+def opened(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
+    """The manifest. A failure to read the files beside it is put down to damage."""
+    manifest = read_manifest(folder, kind)
+    try:
+        yield manifest
+    except (OSError, ValueError, KeyError, SafetensorError, ComputeError) as error:
+        raise InputError(f"The {kind} in {folder} is damaged: {error}") from error
 
 
 def digest(path: Path) -> str:
@@ -47,7 +70,7 @@ def digest(path: Path) -> str:
 
 def write_whole(path: Path, write: Writer) -> None:
     """Write a file that is either complete or absent, even after a power cut."""
-    partial = path.with_name(f"partial-{path.name}")
+    partial = path.with_name(f"partial-{os.getpid()}-{path.name}")
     try:
         write(partial)
         with partial.open("rb+") as file:
@@ -115,12 +138,12 @@ class Output:
 
 
 @contextmanager
-def claim(folder: Path, kind: str) -> Iterator[Output]:
+def claim(folder: Path, kind: str, *, wait: bool = False) -> Iterator[Output]:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder to save in, with -o.")
     try:
         (folder / WORK).mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / WORK / "lock", timeout=0):
+        with FileLock(folder / WORK / "lock", timeout=-1 if wait else 0):
             yield Output(folder, kind)
     except Timeout as error:
         raise InputError(
@@ -141,6 +164,17 @@ def as_json(content: object) -> Any:
 def json_writer(content: object) -> Writer:
     text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=str)
     return text_writer(text + "\n")
+
+
+def parquet_writer(table: pl.DataFrame) -> Writer:
+    def write(path: Path) -> None:
+        try:
+            table.write_parquet(path)
+        except ComputeError as error:
+            # This is how Polars reports a full disk.
+            raise OSError(str(error)) from error
+
+    return write
 
 
 def text_writer(text: str) -> Writer:

@@ -71,7 +71,7 @@ def test_findings_are_the_same_on_every_run(example, example_file):
 
 
 def test_a_repeated_sentence_is_encoded_once(monkeypatch):
-    monkeypatch.setattr("tenor.opinions.batch.BATCH_CHARACTERS", 200)
+    monkeypatch.setattr("tenor.api.opinions.BATCH_CHARACTERS", 200)
     encoded = []
 
     class Counting(Int8Encoder):
@@ -79,7 +79,7 @@ def test_a_repeated_sentence_is_encoded_once(monkeypatch):
             encoded.extend(ids)
             return super().__call__(ids)
 
-    monkeypatch.setattr("tenor.opinions.reader.Int8Encoder", Counting)
+    monkeypatch.setattr("tenor.opinions.reader.open_encoder", lambda model, _: Counting(model, 1))
     assert len(tenor.analyze(["Great tea. Poor box."] * 50).sentences) == 100
     assert len(encoded) == 2
 

@@ -7,7 +7,7 @@ import tenor
 
 @pytest.fixture
 def table(example_file, monkeypatch):
-    monkeypatch.setattr("tenor.opinions.batch.BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("tenor.api.opinions.BATCH_CHARACTERS", 2000)
     return pl.read_csv(example_file).head(60)
 
 

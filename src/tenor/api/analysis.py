@@ -5,15 +5,13 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from tenor import storage
-from tenor.errors import InputError
-from tenor.report.page import render
+from tenor.report.page import framed, render
 from tenor.report.spreadsheets import write_csv, write_workbook
 
 KIND = "analysis"
@@ -38,6 +36,11 @@ class Analysis:
     trends: pl.DataFrame | None = None
     comparison: pl.DataFrame | None = None
 
+    def role(self, name: str) -> pl.Series:
+        """The column of `reviews` that played a role, such as "item"."""
+        column = self.summary["columns"][name]
+        return self.reviews[f"input_{column}" if f"input_{column}" in self.reviews else column]
+
     def report(self) -> str:
         """The report, as one HTML page that needs no other file."""
         return render(self.summary, self.trends)
@@ -48,7 +51,7 @@ class Analysis:
 
     def save_to(self, output: storage.Output, *, xlsx: bool, keep: Collection[str] = ()) -> None:
         tables = {name: each for name in _TABLES if (each := getattr(self, name)) is not None}
-        files = {f"{name}.parquet": partial(_write_parquet, each) for name, each in tables.items()}
+        files = {f"{name}.parquet": storage.parquet_writer(each) for name, each in tables.items()}
         writers: dict[str, storage.Writer] = {
             **files,
             "summary.json": storage.json_writer(self.summary),
@@ -65,8 +68,7 @@ class Analysis:
         return f"<Analysis of {counts['records']:,} records: {counts['opinions']:,} opinions>"
 
     def _repr_html_(self) -> str:
-        style = "width:100%;height:720px;border:0"
-        return f'<iframe title="tenor" style="{style}" srcdoc="{escape(self.report())}"></iframe>'
+        return framed(self.report())
 
 
 def file_names(xlsx: bool) -> list[str]:
@@ -74,27 +76,14 @@ def file_names(xlsx: bool) -> list[str]:
     return [*names, WORKBOOK] if xlsx else names
 
 
-def load(folder: str | os.PathLike[str]) -> Analysis:
-    """Open a saved analysis."""
-    folder = Path(folder)
-    manifest = storage.read_manifest(folder, KIND)
-    try:
+def load_analysis(folder: Path) -> Analysis:
+    with storage.opened(folder, KIND) as manifest:
         summary = json.loads((folder / "summary.json").read_bytes())
         tables = {
             name: pl.read_parquet(folder / f"{name}.parquet", glob=False)
             for name in _TABLES
             if f"{name}.parquet" in manifest["files"]
         }
-    except (OSError, ValueError, pl.exceptions.ComputeError) as error:
-        raise InputError(f"The analysis in {folder} is damaged: {error}") from error
     terms = pl.DataFrame(list(manifest["themes"].items()), ["theme", "terms"], orient="row")
     about = {key: manifest[key] for key in ("models", "settings")}
     return Analysis(**tables, theme_terms=terms, summary=summary, about=about)
-
-
-def _write_parquet(table: pl.DataFrame, path: Path) -> None:
-    try:
-        table.write_parquet(path)
-    except pl.exceptions.ComputeError as error:
-        # This is how Polars reports a full disk.
-        raise OSError(str(error)) from error

@@ -3,8 +3,9 @@
 import os
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -12,17 +13,20 @@ import polars as pl
 from tenor import storage
 from tenor.api.analysis import KIND, THEMES_FILE, Analysis, file_names
 from tenor.api.groups import grouping
-from tenor.api.opinions import Progress, read_opinions
+from tenor.api.opinions import read_opinions
 from tenor.corpus import Corpus, Source, read, read_table
-from tenor.errors import InputError
-from tenor.execution.resume import SavedBatches, Tables
+from tenor.errors import InputError, check_at_least
+from tenor.execution.resume import Progress, SavedBatches, Tables
 from tenor.insights.findings import find
 from tenor.insights.repeats import repeat_of
 from tenor.insights.themes.grouping import Themes
 from tenor.insights.themes.sheet import from_sheet, to_sheet
-from tenor.models.embedder import MINILM, Embedder
-from tenor.models.int8 import usable_cores
+from tenor.models.embedder import EMBEDDER, MINILM, Embed
+from tenor.models.hardware import Hardware
 from tenor.opinions.model import SHIPPED, OpinionModel
+
+if TYPE_CHECKING:
+    from tenor.api.predict import ModelSource
 
 Folder = str | os.PathLike[str]
 _ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect")
@@ -37,9 +41,12 @@ def analyze(
     items: Source | None = None,
     themes: Source | Themes | None = None,
     model: Folder | None = None,
+    classifier: "ModelSource | None" = None,
     sample: int | None = None,
     xlsx: bool = False,
     workers: int | None = None,
+    device: str | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
     **columns: Any,
 ) -> Analysis:
@@ -47,14 +54,16 @@ def analyze(
 
     With `out`, the results are saved in that folder, and a stopped run goes on where it stopped.
     """
-    for name, count in (("sample", sample), ("workers", workers)):
-        if count is not None and count < 1:
-            raise InputError(f"--{name} must be 1 or more, not {count}.")
+    check_at_least(1, sample=sample)
     if xlsx and out is None:
         raise InputError("--xlsx needs a folder to write the workbook in. Name one with -o.")
-    workers = workers or usable_cores()
+    hardware = Hardware(workers, device, cluster)
     whole = read(source, reserved=_ADDED_COLUMNS, **columns)
     corpus = _sampled(whole, sample)
+    if classifier is not None:
+        from tenor.api.predict import with_labels
+
+        corpus = with_labels(corpus, classifier, hardware)
     groups, by = grouping(corpus, by, items)
     given = _given_themes(themes)
     opinion_model = OpinionModel.load(Path(model) if model else SHIPPED)
@@ -66,7 +75,7 @@ def analyze(
         if output:
             output.check(set(file_names(xlsx)) - set(keep))
         saved = SavedBatches(output.work / "batches") if output else None
-        tables = read_opinions(corpus, opinion_model, workers, saved, progress)
+        tables = read_opinions(corpus, opinion_model, hardware, saved, progress)
         about = {
             "models": {
                 "opinions": asdict(opinion_model.base) | {"weights": opinion_model.fingerprint},
@@ -80,7 +89,8 @@ def analyze(
             },
         }
         context = {"by": by, "sampled_from": len(whole) if len(corpus) < len(whole) else None}
-        analysis = _conclude(corpus, tables, groups, given, Embedder(workers), context, about)
+        embed = partial(EMBEDDER, hardware=hardware)
+        analysis = _conclude(corpus, tables, groups, given, embed, context, about)
         if output and saved:
             analysis.save_to(output, xlsx=xlsx, keep=keep)
             saved.drop_unused()
@@ -92,7 +102,7 @@ def _conclude(
     tables: Tables,
     groups: pl.DataFrame,
     given: Themes | None,
-    embed: Embedder,
+    embed: Embed,
     context: dict[str, Any],
     about: dict[str, Any],
 ) -> Analysis:

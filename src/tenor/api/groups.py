@@ -1,9 +1,9 @@
 """Work out each review's product name and the groups that it is compared in."""
 
 import polars as pl
-import polars.selectors as cs
 
 from tenor.corpus import Corpus, Source, read_table
+from tenor.corpus.frames import as_strings
 from tenor.errors import InputError
 from tenor.insights.comparison import tags_of
 
@@ -15,12 +15,12 @@ def grouping(
 ) -> tuple[pl.DataFrame, str | None]:
     """Each review's `item`, `segment` and `tags`, and the name of the column behind the tags."""
     item = corpus.role("item")
-    details = _item_details(corpus, items) if items is not None else pl.DataFrame()
+    details, title = _item_details(corpus, items) if items is not None else (pl.DataFrame(), None)
     known = {name.lower().replace(" ", "_"): name for name in details.columns}
     if item is None:
         item = pl.repeat(None, len(corpus), dtype=pl.String, eager=True)
-    elif name_column := next((known[name] for name in _NAME_COLUMNS if name in known), None):
-        item = _names(item, details[name_column].cast(pl.String))
+    elif title:
+        item = _names(item, details[title])
     table = item.replace("", None).to_frame("item").with_columns(segment=pl.lit(None, pl.String))
 
     if by is None or by.lower() == str(corpus.columns.get("item")).lower():
@@ -48,19 +48,26 @@ def _names(ids: pl.Series, names: pl.Series) -> pl.Series:
     return pairs.select(shown.fill_null(id_)).to_series()
 
 
-def _item_details(corpus: Corpus, items: Source) -> pl.DataFrame:
-    """The columns of the items table, with a row for each review."""
-    if (ids := corpus.role("item")) is None:
-        raise InputError(f"--items needs a product column in {corpus.name}. Name it with --item.")
-    table = read_table(items)
-    keys = table.select((cs.string() | cs.integer()).cast(pl.String).str.strip_chars())
-    matches = {key.name: key.is_in(ids.unique().implode()).sum() for key in keys}
+def item_table(source: Source, ids: pl.Series) -> tuple[pl.DataFrame, str, str | None]:
+    """The --items table as text, with a row for each id; its column of ids; and that of names."""
+    table = pl.DataFrame(
+        [as_strings(column).str.strip_chars().replace("", None) for column in read_table(source)]
+    )
+    matches = {each.name: ids.unique().is_in(each.implode()).sum() for each in table}
     if not any(matches.values()):
         raise InputError(
-            f"No column of the --items table holds the values of {corpus.columns['item']!r}, "
+            f"No column of the --items table holds the values of {ids.name!r}, "
             f"such as {ids.drop_nulls().first()!r}. Add one that does."
         )
-    key = keys[max(matches, key=lambda name: matches[name])]
-    first = key.to_frame("id").with_row_index().unique("id", keep="first")
-    places = ids.to_frame("id").join(first, on="id", how="left", maintain_order="left")["index"]
-    return table.drop(key.name).select(pl.all().gather(places))
+    key = max(matches, key=lambda name: matches[name])
+    known = {name.lower().replace(" ", "_"): name for name in table.columns if name != key}
+    title = next((known[name] for name in _NAME_COLUMNS if name in known), None)
+    return table.drop_nulls(key).unique(key, keep="first", maintain_order=True), key, title
+
+
+def _item_details(corpus: Corpus, items: Source) -> tuple[pl.DataFrame, str | None]:
+    """The columns of the items table, with a row for each review; and which holds the names."""
+    if (ids := corpus.role("item")) is None:
+        raise InputError(f"--items needs a product column in {corpus.name}. Name it with --item.")
+    table, key, title = item_table(items, ids)
+    return ids.to_frame(key).join(table, on=key, how="left", maintain_order="left").drop(key), title

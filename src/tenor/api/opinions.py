@@ -1,50 +1,71 @@
 """Run the opinion model over a corpus, batch by batch."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
 
 from tenor import opinions, segmentation
-from tenor.corpus import Corpus
-from tenor.execution.resume import Job, SavedBatches, Tables, run_batches
-from tenor.models.int8 import feeding_threads
-from tenor.opinions.batch import batch_bounds, cut_batch, start_batch
+from tenor.corpus import Corpus, Field
+from tenor.execution.mapping import Runner, batch_bounds, runner
+from tenor.execution.resume import Progress, SavedBatches, Tables, run_batches
+from tenor.models.encoders import feeding_threads
+from tenor.models.hardware import Hardware
+from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, start_batch
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
 from tenor.storage import digest
-
-# Told the records done, the records in all, and whether the latest ones were found saved.
-Progress = Callable[[int, int, bool], None]
 
 
 def read_opinions(
     corpus: Corpus,
     model: OpinionModel,
-    workers: int,
+    hardware: Hardware,
     saved: SavedBatches | None = None,
     progress: Progress | None = None,
 ) -> Tables:
     """The `reviews`, `sentences` and `opinions` tables, before any finding."""
-    bounds, results = batch_bounds(corpus), []
-    settings = f"{model.fingerprint} {_code_digest()}"
-    with feeding_threads(workers) as threads:
-        reader = SentenceReader(model, threads, workers)
-
-        def jobs() -> Iterator[tuple[str, Job]]:
-            for first, last in pairwise(bounds):
-                batch = cut_batch(corpus, first, last)
-                yield batch.key(settings), partial(start_batch, batch, reader)
-
-        for done, (tables, was_saved) in zip(bounds[1:], run_batches(jobs(), saved), strict=True):
+    bounds, results = batch_bounds(corpus.field_lengths.sum(1), BATCH_CHARACTERS), []
+    settings = f"{model.fingerprint} {hardware.device} {_code_digest()}"
+    with runner(read_batch, model, hardware) if hardware.cluster else _here(model, hardware) as (
+        start,
+        ahead,
+    ):
+        batches = (cut_batch(corpus, first, last) for first, last in pairwise(bounds))
+        jobs = ((batch.key(settings) if saved else "", partial(start, batch)) for batch in batches)
+        for done, (tables, was_saved) in zip(
+            bounds[1:], run_batches(jobs, saved, ahead), strict=True
+        ):
             results.append(tables)
             if progress:
                 progress(done, len(corpus), was_saved)
     return {name: pl.concat([each[name] for each in results], rechunk=True) for name in results[0]}
 
 
+def read_batch(model: OpinionModel, batch: Batch, hardware: Hardware) -> Tables:
+    with _here(model, hardware) as here:
+        return here.start(batch)()
+
+
+@contextmanager
+def _here(model: OpinionModel, hardware: Hardware) -> Iterator[Runner]:
+    """One batch is encoded while the next is split into sentences."""
+    with feeding_threads(hardware.workers) as threads:
+        yield Runner(partial(start_batch, reader=SentenceReader(model, threads, hardware)), 1)
+
+
+def opinions_in(texts: Sequence[str], model: OpinionModel, hardware: Hardware) -> Tables:
+    """For a few texts that another verb has found."""
+    lengths = [[len(text)] for text in texts]
+    return read_batch(
+        model, Batch(list(range(len(texts))), list(texts), lengths, (Field("text"),)), hardware
+    )
+
+
+@cache
 def _code_digest() -> str:
     """Installs from a repository share a version number, so saved batches go by the code itself."""
     folders = [Path(package.__path__[0]) for package in (opinions, segmentation)]

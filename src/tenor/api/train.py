@@ -1,88 +1,110 @@
 """Train a model on a user's labels."""
 
 import os
-import zlib
 from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from tenor import storage
-from tenor.api.opinions import Progress, read_opinions
-from tenor.corpus import Source, read, read_table
-from tenor.errors import InputError
-from tenor.models.int8 import usable_cores
-from tenor.opinions.labels import Row, aspect_sets, f1, labelled_rows
-from tenor.opinions.model import ADAPTER, HEADS, KIND, OpinionModel, save_model
+import polars as pl
 
-MIN_LABELLED = 10
+from tenor import storage
+from tenor.api.labelled import PAIRS, Say, examples_of, is_named_as_a_pair, read_texts
+from tenor.api.trained import FILES, Trained
+from tenor.classifiers.model import KIND
+from tenor.classifiers.settings import Run, Settings
+from tenor.corpus import Source, read, read_table
+from tenor.errors import InputError, check_choice
+from tenor.execution.resume import Progress
+from tenor.models.hardware import Hardware
+
+_SELECTION = ("where", "since", "until")
 
 
 def train(
     source: Source,
-    out: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
     *,
-    task: str,
+    task: str = "classify",
     dev: Source | None = None,
-    epochs: int = 4,
+    pair: Sequence[str] | None = None,
+    separator: str | None = None,
+    group: str | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    device: str | None = None,
     progress: Progress | None = None,
-) -> dict[str, Any]:
-    """Adapt the opinion model to labelled spans, save it in `out`, and say how it did."""
-    if task != "aspects":
-        raise InputError(f"There is no task {task!r}. Use --task aspects.")
-    if epochs < 1:
-        raise InputError(f"--epochs must be 1 or more, not {epochs}.")
-    rows, held_out = _split(_rows(source), None if dev is None else _rows(dev))
-    try:
-        from tenor.opinions.training.adaptation import adapt
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"Training needs {error.name}. In a clone of tenor, run: pip install '.[torch]'"
-        ) from error
+    say: Say = lambda _: None,
+    **options: Any,
+) -> Any:
+    """Train a `Classifier`, and save it in `out` if that is given.
 
-    def on_step(done: int, total: int, _loss: float) -> None:
-        if progress:
-            progress(done, total, False)
+    Other keywords are a method's options, or go to `tenor.read`. With `task="aspects"`, adapt the
+    opinion model to labelled spans instead, and return how it did.
+    """
+    check_choice("task", task, ("classify", "aspects"))
+    options = {name: value for name, value in options.items() if value is not None}
+    if task == "aspects":
+        from tenor.api.adapt import adapt_opinions
 
-    shipped = OpinionModel.load()
-    with storage.claim(Path(out), KIND) as output:
-        output.check([ADAPTER, HEADS])
-        arrays = adapt(shipped, rows, epochs, on_step)
-        settings = {"from": shipped.fingerprint, "epochs": epochs, "texts": len(rows)}
-        save_model(output, shipped.base, arrays, shipped.thresholds, settings=settings)
-    return {
-        "trained_on": len(rows),
-        "held_out": len(held_out),
-        "f1_before": _score(shipped, held_out),
-        "f1_after": _score(OpinionModel.load(Path(out)), held_out),
+        if out is None or options.keys() - {"epochs"} or pair or separator or group:
+            raise InputError(
+                "--task aspects needs -o, and takes only --dev and --epochs beside it."
+            )
+        return adapt_opinions(source, out, dev=dev, progress=progress, **options)
+    from tenor.api.estimator import Classifier
+
+    chosen = {
+        each.name: options.pop(each.name) for each in fields(Settings) if each.name in options
     }
+    settings, hardware = settings_of(chosen), Hardware(workers, device)
+    corpus = read_texts(source, pair, PAIRS, **options)
+    is_pair = bool(pair) or (not options.get("text") and is_named_as_a_pair(corpus))
+    same_columns = {name: each for name, each in options.items() if name not in _SELECTION}
+    held = None if dev is None else read_texts(dev, pair, [corpus.columns["text"]], **same_columns)
+    for note in corpus.notes:
+        say(note)
+    examples, reading = examples_of(corpus, held, is_pair, separator, group, hardware, seed, say)
+    text = (", " if is_pair else " + ").join(corpus.columns["text"])
+    say(f"Learning {reading['columns']['label']} ({len(examples.names):,} labels) from {text}.")
 
-
-def _rows(source: Source) -> list[Row]:
-    name = str(source) if isinstance(source, str | os.PathLike) else "The table"
-    return labelled_rows(read_table(source), name)
-
-
-def _split(rows: list[Row], held_out: list[Row] | None) -> tuple[list[Row], list[Row]]:
-    """Copies of a text, whatever their case and punctuation, stay on one side."""
-
-    def key(row: Row) -> int:
-        return zlib.crc32("".join(filter(str.isalnum, row["text"].lower())).encode())
-
-    if held_out is None:
-        keys = sorted({key(row) for row in rows if row["aspects"]})[::10]
-        keys += sorted({key(row) for row in rows if not row["aspects"]})[::10]
-        chosen = set(keys)
-        held_out = [row for row in rows if key(row) in chosen]
-    taken = set(map(key, held_out))
-    rows = [row for row in rows if key(row) not in taken]
-    if (count := sum(bool(row["aspects"]) for row in rows)) < MIN_LABELLED or not held_out:
-        raise InputError(
-            f"Only {count} texts with aspects are left to train on, beside {len(held_out)} held "
-            f"out. Label at least {MIN_LABELLED + 2} different texts; a few hundred do much better."
+    with ExitStack() as stack:
+        output = None if out is None else stack.enter_context(storage.claim(Path(out), KIND))
+        if output:
+            output.check(FILES)
+        run = Run(
+            say,
+            lambda done, total: progress and progress(done, total, False),
+            output and output.work,
         )
-    return rows, held_out
+        trained = Trained.fit(examples, settings, run, reading)
+        if output:
+            trained.save_to(output)
+    return Classifier.of(trained, chosen)
 
 
-def _score(model: OpinionModel, rows: Sequence[Row]) -> float:
-    tables = read_opinions(read([row["text"] for row in rows]), model, usable_cores())
-    return f1(*aspect_sets(tables["opinions"], rows))
+def settings_of(options: dict[str, Any]) -> Settings:
+    """With the files that the options name read."""
+    options = dict(options)
+    if "lexicon" in options:
+        options["lexicon"] = _word_list(options["lexicon"])
+    if "adapt" in options:
+        options["adapt"] = read(options["adapt"], usual_text=PAIRS).table["text"]
+    for name in options.keys() & {"vectors", "model"}:
+        options[name] = os.fspath(options[name])
+    return Settings(**options)
+
+
+def _word_list(source: Any) -> pl.DataFrame:
+
+    if isinstance(source, dict):
+        return pl.DataFrame({"word": list(source), "score": list(map(float, source.values()))})
+    table = read_table(source, ("word", "score"))
+    if table.width == 1:
+        # Words and scores parted by white space, which the reader takes for lines of text.
+        return table.select(pl.first().str.extract_groups(r"^\s*(\S+)\s+(\S+)").struct.unnest())
+    # A list without a header may have lost its first entry to the column names.
+    return pl.concat(
+        [pl.DataFrame({name: [name] for name in table.columns}), table.cast(pl.String)]
+    )

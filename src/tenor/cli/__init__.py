@@ -1,13 +1,20 @@
 """The `tenor` command. Each verb imports its heavy libraries only when it runs."""
 
 import io
+import logging
 import sys
 from typing import Annotated
 
 import typer
 
 from tenor import __version__
+from tenor.cli import recommend, text
 from tenor.cli.analyze import analyze
+from tenor.cli.ask import ask
+from tenor.cli.audit import audit
+from tenor.cli.index import index, search
+from tenor.cli.predict import evaluate, predict
+from tenor.cli.serve import serve
 from tenor.cli.train import train
 from tenor.errors import InputError, TenorError
 
@@ -17,8 +24,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(analyze)
-app.command()(train)
+for verb in (analyze, train, predict, evaluate, index, search, ask, audit, serve):
+    app.command()(verb)
+app.add_typer(recommend.app)
+app.add_typer(text.app)
 
 
 @app.callback(invoke_without_command=True)
@@ -35,6 +44,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Quotes hold any character, and a redirected console on Windows does not.
         sys.stdout.reconfigure(errors="replace")
+    logging.getLogger("tenor").addHandler(logging.StreamHandler())
+    logging.getLogger("tenor").setLevel(logging.INFO)
     try:
         app(prog_name="tenor")
     except TenorError as error:

@@ -58,6 +58,7 @@ def assemble(
         name=loaded.name,
         notes=tuple(notes),
         renamed=renamed,
+        spelled_dates=loaded.table[chosen["date"]] if "date" in chosen else None,
     )
 
 

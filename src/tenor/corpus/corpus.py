@@ -35,6 +35,8 @@ class Corpus:
     notes: tuple[str, ...] = ()
     renamed: dict[str, str] = field(default_factory=dict)
     """The name in `table` of each input column whose own name was taken."""
+    spelled_dates: pl.Series | None = None
+    """The date column as it was written, by `row`, with any time of day."""
 
     def __len__(self) -> int:
         return self.table.height

@@ -10,7 +10,7 @@ from tenor.corpus import roles
 from tenor.corpus.assembly import assemble, with_reserved
 from tenor.corpus.assignment import assign_roles
 from tenor.corpus.corpus import Corpus
-from tenor.corpus.names import folded
+from tenor.corpus.names import folded, match_column
 from tenor.corpus.selection import Day, Where, conditions_of, select
 from tenor.corpus.sources import load
 from tenor.errors import InputError
@@ -42,12 +42,14 @@ def read(
     until: Day | None = None,
     reserved: Collection[str] = (),
     require_text: bool = True,
+    usual_text: Sequence[Sequence[str]] = (),
 ) -> Corpus:
     """Read files, texts or a table.
 
     A role that is not named is picked from the columns' names and values; "none" leaves it out.
     Input columns named in `reserved` get the prefix `input_`. Without `require_text`, input
-    that has no text column, such as a table of ratings, gets empty texts.
+    that has no text column, such as a table of ratings, gets empty texts. If no text column is
+    named, the first of the lists in `usual_text` that the input has in full is taken.
     """
     texts = [text] if isinstance(text, str) else list(text or ())
     options = zip(roles.ROLES, (rating, date, item, user, id, label), strict=True)
@@ -61,6 +63,10 @@ def read(
             )
         return with_reserved(source, reserved)
     loaded = load(source, {folded(name) for name in (*texts, *asked.values())} - {"none"})
+    present = (
+        each for each in usual_text if all(match_column(n, loaded.table.columns) for n in each)
+    )
+    texts = texts or list(next(present, ()))
     fields, chosen, notes = assign_roles(
         loaded, texts, asked, require_text=require_text, has_date_format=bool(date_format)
     )

@@ -94,8 +94,8 @@ def _matching(corpus: Corpus, name: str, values: Sequence[str]) -> pl.Series:
 
 
 def _within(dates: pl.Series, since: Day | None, until: Day | None, source: str) -> pl.Series:
-    first = _period(since, "--since")[0] if since else date.min
-    last = _period(until, "--until")[1] if until else date.max
+    first = period(since, "--since")[0] if since else date.min
+    last = period(until, "--until")[1] if until else date.max
     mask = dates.is_between(first, last)
     if not mask.any():
         raise InputError(
@@ -105,7 +105,7 @@ def _within(dates: pl.Series, since: Day | None, until: Day | None, source: str)
     return mask
 
 
-def _period(day: Day, option: str) -> tuple[date, date]:
+def period(day: Day, option: str) -> tuple[date, date]:
     """First and last day of a year, a month or a day."""
     if isinstance(day, date):
         day = day.date() if isinstance(day, datetime) else day

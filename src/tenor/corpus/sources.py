@@ -15,7 +15,7 @@ from tenor.corpus.json_records import from_records
 from tenor.corpus.names import counted, listed, quoted
 from tenor.errors import InputError
 
-_TABLES = files.DELIMITED | files.JSON | files.BINARY
+TABLES = files.DELIMITED | files.JSON | files.BINARY
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _is_passed_over(path: Path) -> bool:
     return path.name.startswith((".", "~$", "__MACOSX")) or _is_output(path)
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
     try:
         children = sorted(folder.iterdir())
     except OSError as error:
@@ -118,7 +118,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         if path.is_file():
             yield path
         elif path.is_dir() and not path.is_symlink():
-            yield from _walk(path)
+            yield from walk(path)
 
 
 def _read_folder(folder: Path, named: Collection[str], notes: list[str]) -> list[Part]:
@@ -127,8 +127,8 @@ def _read_folder(folder: Path, named: Collection[str], notes: list[str]) -> list
         raise InputError(
             f"{folder} is a folder that tenor wrote.\nPass the original input, or one file in it."
         )
-    found = {path.relative_to(folder).as_posix(): path for path in _walk(folder)}
-    tables = {name: path for name, path in found.items() if files.extension(path) in _TABLES}
+    found = {path.relative_to(folder).as_posix(): path for path in walk(folder)}
+    tables = {name: path for name, path in found.items() if files.extension(path) in TABLES}
     prose = {name: path for name, path in found.items() if files.extension(path) in files.PROSE}
     chosen = tables or prose
     if not chosen:

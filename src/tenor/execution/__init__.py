@@ -1,1 +1,1 @@
-"""Running batches, and resuming them."""
+"""Running batches here or on a cluster, and resuming them."""

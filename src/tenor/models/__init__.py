@@ -1,1 +1,1 @@
-"""Encoders and the training loop that the jobs share."""
+"""Encoders, language models and the training loop that the jobs share."""

@@ -1,5 +1,6 @@
-"""Write BERT weights as an int8 CTranslate2 model, with NumPy alone."""
+"""Write BERT-family weights as an int8 CTranslate2 model, with NumPy alone."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,26 +8,35 @@ from typing import Any
 import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs import common_spec
-from numpy.typing import NDArray
 
-Weights = Mapping[str, NDArray[Any]]
+from tenor.models.checkpoints import Weights, position_offset
+
+# From other layouts' names to BERT's.
+_RENAMED = {
+    r"^\w+\.(?=embeddings\.|encoder\.|transformer\.)": "",
+    r"\.gamma$": ".weight",
+    r"\.beta$": ".bias",
+    r"^transformer\.": "encoder.",
+    r"attention\.q_lin": "attention.self.query",
+    r"attention\.k_lin": "attention.self.key",
+    r"attention\.v_lin": "attention.self.value",
+    r"attention\.out_lin": "attention.output.dense",
+    r"sa_layer_norm": "attention.output.LayerNorm",
+    r"ffn\.lin1": "intermediate.dense",
+    r"ffn\.lin2": "output.dense",
+    r"output_layer_norm": "output.LayerNorm",
+}
 
 
-def merge_adapter(weights: Weights, adapter: Weights) -> Weights:
-    """Add low-rank updates (`NAME.up @ NAME.down`) and whole replacements to the weights."""
-    merged = dict(weights)
-    for name, value in adapter.items():
-        if name.endswith(".up"):
-            layer = name.removesuffix(".up")
-            # Double precision, so that the int8 weights do not depend on the machine's BLAS.
-            update = value.astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
-            merged[f"{layer}.weight"] = (merged[f"{layer}.weight"] + update).astype(np.float32)
-        elif not name.endswith(".down"):
-            merged[name] = value.astype(np.float32)
-    return merged
+def _bert_name(name: str) -> str:
+    for pattern, replacement in _RENAMED.items():
+        name = re.sub(pattern, replacement, name)
+    return name
 
 
-def write_int8(weights: Weights, config: Mapping[str, Any], folder: Path) -> None:
+def write_int8(given: Weights, config: Mapping[str, Any], folder: Path) -> None:
+    weights = {_bert_name(name): each.astype(np.float32) for name, each in given.items()}
+
     def copy_linear(spec: Any, *names: str) -> None:
         spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
         spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
@@ -35,8 +45,8 @@ def write_int8(weights: Weights, config: Mapping[str, Any], folder: Path) -> Non
         spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
 
     encoder: Any = specs.TransformerEncoderSpec(
-        config["num_hidden_layers"],
-        config["num_attention_heads"],
+        config.get("num_hidden_layers") or config["n_layers"],
+        config.get("num_attention_heads") or config["n_heads"],
         pre_norm=False,
         activation=common_spec.Activation.GELU,
         layernorm_embedding=True,
@@ -44,9 +54,11 @@ def write_int8(weights: Weights, config: Mapping[str, Any], folder: Path) -> Non
         embeddings_merge=common_spec.EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
-    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    encoder.embeddings[0].weight = words = weights["embeddings.word_embeddings.weight"]
+    no_types = np.zeros_like(words[:2])
+    encoder.embeddings[1].weight = weights.get("embeddings.token_type_embeddings.weight", no_types)
+    positions = weights["embeddings.position_embeddings.weight"]
+    encoder.position_encodings.encodings = positions[position_offset(dict(config)) :]
     copy_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         at = f"encoder.layer.{number}"
@@ -59,9 +71,9 @@ def write_int8(weights: Weights, config: Mapping[str, Any], folder: Path) -> Non
         copy_norm(layer.ffn.layer_norm, f"{at}.output.LayerNorm")
 
     model = specs.TransformerEncoderModelSpec(encoder)
-    model.config.layer_norm_epsilon = config["layer_norm_eps"]
+    model.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
     # The encoder is fed ids, so the vocabulary only has to have the right size.
-    model.register_vocabulary([str(token) for token in range(config["vocab_size"])])
+    model.register_vocabulary([str(token) for token in range(len(words))])
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(folder))

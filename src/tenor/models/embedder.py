@@ -1,36 +1,94 @@
-"""Sentence embeddings from the int8 path."""
+"""Sentence embeddings from any encoder, with its own pooling and prefixes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tenor.errors import InputError
+from tenor.models.checkpoints import Tuned
+from tenor.models.encoders import encode
+from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
-from tenor.models.int8 import Int8Encoder, equal_length_batches, feeding_threads
-from tenor.models.tokens import WordPieces
+from tenor.models.tokens import Window, open_framer
 
 MINILM = HubModel(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 )
-_WIDTH = 384
-_MAX_TOKENS = 256
+E5 = HubModel("intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52")
+
+Vectors = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Vectors]
+
+_POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
+    "mean": lambda states: states.mean(1),
+    "cls": lambda states: states[:, 0].copy(),
+    "max": lambda states: states.max(1),
+}
+# Families that were trained with prefixes, and whose files do not say so.
+_PREFIXES = {
+    r"(^|-)e5-(small|base|large)": ("query: ", "passage: "),
+    r"^bge-\w+-en|arctic-embed": ("Represent this sentence for searching relevant passages: ", ""),
+}
 
 
+@dataclass(frozen=True)
 class Embedder:
-    """Unit vectors for short texts: the mean of their first 256 tokens' states."""
+    """Unit vectors. A long text is read in windows, whose vectors are averaged."""
 
-    def __init__(self, workers: int) -> None:
-        self._workers = workers
-        self._pieces = WordPieces(MINILM)
-        self._encoder = Int8Encoder(MINILM, None, workers)
+    model: HubModel | Tuned
+    longest: int = 256
+    pooling: str = "mean"
+    query_prefix: str = ""
+    document_prefix: str = ""
 
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        ids = [each[:_MAX_TOKENS] for each in self._pieces.encode(texts)[0]]
-        vectors = np.empty((len(ids), _WIDTH), np.float32)
+    @classmethod
+    def named(cls, name: str | None) -> "Embedder":
+        """Set up as the model's sentence-transformers files say, if it has them."""
+        if name is None:
+            return EMBEDDER
+        model = HubModel.named(name)
+        pooling = model.settings("1_Pooling/config.json")
+        modes = [key.split("_")[2] for key, on in pooling.items() if "mode_" in key and on]
+        mode, *more = modes or [pooling.get("pooling_mode", "mean")]
+        has_dense = any("Dense" in each["type"] for each in model.settings("modules.json"))
+        if more or has_dense or mode not in _POOLINGS:
+            raise InputError(
+                f"{name} makes its vectors in a way that tenor does not follow.\n"
+                "Choose a model with mean, CLS or max pooling and no further layer."
+            )
+        known = (each for key, each in _PREFIXES.items() if re.search(key, name.split("/")[-1]))
+        query, document = next(known, ("", ""))
+        prompts = model.settings("config_sentence_transformers.json").get("prompts") or {}
+        return cls(
+            model,
+            model.settings("sentence_bert_config.json").get("max_seq_length") or 512,
+            mode,
+            prompts.get("query") or query,
+            prompts.get("document") or prompts.get("passage") or document,
+        )
 
-        def fill(batch: list[int]) -> None:
-            vectors[batch] = self._encoder([ids[at] for at in batch]).mean(1)
-
-        with feeding_threads(self._workers) as threads:
-            list(threads.map(fill, equal_length_batches(ids)))
+    def __call__(
+        self, texts: Sequence[str], hardware: Hardware | None = None, *, documents: bool = False
+    ) -> Vectors:
+        prefix = self.document_prefix if documents else self.query_prefix
+        places = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+        windows = open_framer(self.model, self.longest).windows([prefix + each for each in places])
+        vectors = self.pooled(windows, hardware or Hardware())[[places[text] for text in texts]]
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def pooled(self, windows: Sequence[Window], hardware: Hardware) -> Vectors:
+        """The mean over each owner's windows, which are of even length."""
+        if not windows:
+            config = self.model.config()
+            return np.zeros((0, config.get("hidden_size") or config["dim"]), np.float32)
+        vectors = np.array(encode(self.model, windows, _POOLINGS[self.pooling], hardware))
+        counts = np.bincount([each.owner for each in windows])
+        if len(counts) == len(windows):
+            return vectors
+        return np.add.reduceat(vectors, counts.cumsum() - counts) / counts[:, None].astype("f4")
+
+
+EMBEDDER = Embedder(MINILM)

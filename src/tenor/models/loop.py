@@ -2,14 +2,39 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from time import monotonic
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
+from tenor.models.checkpoints import Checkpoint
+from tenor.models.torch_backend import load_encoder
+from tenor.storage import write_whole
+
 Batch = TypeVar("Batch")
-CHECKPOINT_EVERY = 250
+CHECKPOINT_SECONDS = 60
+
+
+def trainable_encoder(model: Checkpoint, device: str, dropout: float = 0, **options: Any) -> Any:
+    # The fused kernel's bfloat16 backward pass takes half of a step on a CPU.
+    attention = {"attn_implementation": "eager"} if device == "cpu" else {}
+    encoder = load_encoder(model, **attention, **options).to(device).train()
+    for name, module in encoder.named_modules():
+        if isinstance(module, torch.nn.Dropout):
+            # Drawing masks takes a large share of a step on a CPU, above all for attention.
+            module.p = 0 if name.endswith(("self.dropout", "attention.dropout")) else dropout
+    return encoder
+
+
+def padded(rows: Sequence[list[int]], fill: int, device: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    """The rows as one tensor, and the mask of its real tokens."""
+    lengths = torch.tensor([len(each) for each in rows])
+    longest = int(lengths.max())
+    filled = torch.tensor([each + [fill] * (longest - len(each)) for each in rows], device=device)
+    return filled, (torch.arange(longest) < lengths[:, None]).to(device)
 
 
 def batches_by_length(lengths: Sequence[int], tokens: int, seed: int) -> list[list[int]]:
@@ -26,7 +51,10 @@ def batches_by_length(lengths: Sequence[int], tokens: int, seed: int) -> list[li
 @contextmanager
 def mixed_precision(model: torch.nn.Module) -> Iterator[None]:
     """Compute in bfloat16 on processors that have it, where it is several times faster."""
-    if not torch.cpu._is_avx512_bf16_supported():
+    device = next(model.parameters()).device.type
+    if not (
+        torch.cpu._is_avx512_bf16_supported() if device == "cpu" else torch.cuda.is_bf16_supported()
+    ):
         yield
         return
     frozen = [
@@ -40,7 +68,7 @@ def mixed_precision(model: torch.nn.Module) -> Iterator[None]:
     for parameter, exact in frozen:
         parameter.data = exact.bfloat16()
     try:
-        with torch.autocast("cpu", torch.bfloat16, cache_enabled=False):
+        with torch.autocast(device, torch.bfloat16, cache_enabled=False):
             yield
     finally:
         for parameter, exact in frozen:
@@ -53,18 +81,26 @@ def fit(
     batches: Sequence[Batch],
     learning_rate: float,
     *,
+    weight_decay: float = 0.01,
     checkpoint: Path | None = None,
+    history: list[Any] | None = None,
     on_step: Callable[[int, int, float], None] | None = None,
 ) -> None:
-    """Take one step for each batch. A run resumes from `checkpoint` if that exists."""
+    """Take one step for each batch. A run resumes from `checkpoint` if that exists.
+
+    `history` is the caller's record of the run, which is saved and restored with the weights.
+    """
+    history = [] if history is None else history
     learned = {name: each for name, each in model.named_parameters() if each.requires_grad}
-    optimizer = torch.optim.AdamW(learned.values(), learning_rate, (0.9, 0.98), fused=True)
-    first = 0
+    optimizer = torch.optim.AdamW(
+        learned.values(), learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True
+    )
+    first, saved_at = 0, monotonic()
     if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True)
         model.load_state_dict(saved["model"], strict=False)
         optimizer.load_state_dict(saved["optimizer"])
-        first = saved["step"]
+        first, history[:] = saved["step"], saved["history"]
     warm_up = max(len(batches) // 20, 1)
     with mixed_precision(model):
         for step in range(first + 1, len(batches) + 1):
@@ -75,9 +111,17 @@ def fit(
             torch.nn.utils.clip_grad_norm_(learned.values(), 2.0, foreach=True)
             optimizer.step()
             optimizer.zero_grad()
-            if checkpoint and step % CHECKPOINT_EVERY == 0:
-                state = {"model": learned, "optimizer": optimizer.state_dict(), "step": step}
-                torch.save(state, partial := checkpoint.with_suffix(".partial"))
-                partial.replace(checkpoint)
             if on_step:
                 on_step(step, len(batches), loss.item())
+            if checkpoint and monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                state = {"model": learned, "optimizer": optimizer.state_dict(), "step": step}
+                write_whole(checkpoint, partial(_save, state | {"history": history}))
+                saved_at = monotonic()
+
+
+def _save(state: dict[str, Any], path: Path) -> None:
+    try:
+        torch.save(state, path)
+    except RuntimeError as error:
+        # This is how torch reports a full disk.
+        raise OSError(str(error)) from error

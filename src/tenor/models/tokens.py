@@ -1,14 +1,97 @@
-"""Tokenise texts into ids, and group the tokens into words with offsets."""
+"""Tokenise texts: into windows that an encoder can take, or into words with offsets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from tenor.models.hub import HubModel
+from tenor.models.checkpoints import Checkpoint, longest_input
+from tenor.models.hub import damaged
+
+
+@lru_cache(maxsize=8)
+def open_tokenizer(model: Checkpoint) -> Tokenizer:
+    """A model's tokenizer, set neither to pad nor to cut."""
+    content = model.tokenizer()
+    try:
+        tokenizer = Tokenizer.from_str(content)
+    except Exception as error:  # The library raises nothing narrower.
+        raise damaged(model.name, error) from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    # A "[SEP]" that someone typed is text.
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+class Window(NamedTuple):
+    owner: int  # which text or pair it is a part of
+    ids: list[int]
+    types: list[int]  # empty where all are of the first type
+
+
+class Framer:
+    """Cuts texts and pairs into windows of at most `longest` tokens, with the model's own marks."""
+
+    def __init__(self, model: Checkpoint, longest: int | None = None) -> None:
+        self.tokenizer, config = open_tokenizer(model), model.config()
+        limit = longest_input(config)
+        self.longest = min(longest or limit, limit)
+        single, pair = self.tokenizer.encode("a"), self.tokenizer.encode("a", "a")
+        first, second = (pair.sequence_ids.index(side) for side in (0, 1))
+        self._open, self._middle = pair.ids[:first], pair.ids[first + 1 : second]
+        self._close = single.ids[first + 1 :]
+        self._second_type = pair.type_ids[second] * (config.get("type_vocab_size", 1) > 1)
+        self.pair_room = self.longest - len(pair.ids) + 2
+
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
+        encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        return [each.ids for each in encodings]
+
+    def single(self, owner: int, ids: list[int]) -> Window:
+        return Window(owner, self._open + ids + self._close, [])
+
+    def pair(self, owner: int, first: list[int], second: list[int]) -> Window:
+        head, tail = self._open + first + self._middle, second + self._close
+        return Window(
+            owner, head + tail, [0] * len(head) + [1] * len(tail) if self._second_type else []
+        )
+
+    def second_start(self, first: list[int]) -> int:
+        return len(self._open) + len(first) + len(self._middle)
+
+    def windows(self, texts: Sequence[str], seconds: Sequence[str] | None = None) -> list[Window]:
+        """Every token is in a window. A short side of a pair is repeated beside the long one."""
+        if seconds is None:
+            room = self.longest - len(self._open) - len(self._close)
+            return [
+                self.single(owner, part)
+                for owner, ids in enumerate(self.ids(texts))
+                for part in _parts(ids, room)
+            ]
+        found, half = [], self.pair_room // 2
+        for owner, (a, b) in enumerate(zip(self.ids(texts), self.ids(seconds), strict=True)):
+            left = _parts(a, self.pair_room - min(len(b), half))
+            right = _parts(b, self.pair_room - min(len(a), self.pair_room - half))
+            count = max(len(left), len(right))
+            for at in range(count):
+                sides = left[at * len(left) // count], right[at * len(right) // count]
+                found.append(self.pair(owner, *sides))
+        return found
+
+
+open_framer = lru_cache(maxsize=16)(Framer)
+
+
+def _parts(ids: list[int], room: int) -> list[list[int]]:
+    """As few parts as will fit, of even length."""
+    count = max(-(-len(ids) // room), 1)
+    return [ids[len(ids) * at // count : len(ids) * (at + 1) // count] for at in range(count)]
 
 
 @dataclass(frozen=True)
@@ -22,14 +105,10 @@ class Words:
 
 
 class WordPieces:
-    """A BERT-family tokenizer that neither pads nor cuts."""
+    """A BERT tokenizer, whose pieces group into words."""
 
-    def __init__(self, model: HubModel) -> None:
-        self._tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        # A "[SEP]" that someone typed is text.
-        self._tokenizer.encode_special_tokens = True
+    def __init__(self, model: Checkpoint) -> None:
+        self._tokenizer = open_tokenizer(model)
         self.vocabulary = self._tokenizer.get_vocab()
         self._continues = np.zeros(len(self.vocabulary), dtype=bool)
         self._continues[[at for token, at in self.vocabulary.items() if token[:2] == "##"]] = True
@@ -46,3 +125,6 @@ class WordPieces:
         text, token = np.nonzero(opens[:, 1:-1])
         _, last = np.nonzero(opens[:, 2:])
         return Words(text, token + 1, spans[text, token + 1, 0], spans[text, last + 1, 1])
+
+
+open_word_pieces = lru_cache(maxsize=2)(WordPieces)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from tenor.corpus import Corpus, Field
@@ -19,7 +18,6 @@ from tenor.segmentation.records import Sentence, split_record
 
 # About five seconds of work on two cores, and enough sentences of each length to fill batches.
 BATCH_CHARACTERS = 250_000
-_COST_OF_A_RECORD = 20
 # A sentence this one-sided holds an opinion, even if the model marks no words for it.
 _POLAR = 0.5
 _CLEARLY_POLAR = 0.7
@@ -58,11 +56,6 @@ class Batch:
         """A digest of everything that the batch's results depend on."""
         content = [settings, self.rows, self.texts, self.field_lengths, repr(self.fields)]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
-
-
-def batch_bounds(corpus: Corpus) -> list[int]:
-    sizes = np.cumsum(corpus.field_lengths.sum(1) + _COST_OF_A_RECORD)
-    return [0, *(np.flatnonzero(np.diff(sizes // BATCH_CHARACTERS)) + 1).tolist(), len(corpus)]
 
 
 def cut_batch(corpus: Corpus, first: int, last: int) -> Batch:

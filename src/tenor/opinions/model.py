@@ -1,18 +1,17 @@
 """A saved opinion model: an adapter for a hub encoder, the heads, and their thresholds."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, load_file, save
 
 from tenor import storage
-from tenor.errors import InputError
+from tenor.models.checkpoints import Adapted
 from tenor.models.hub import HubModel
 from tenor.opinions.decoding import Thresholds
 
@@ -21,39 +20,33 @@ SHIPPED = Path(__file__).parent / "weights"
 ADAPTER, HEADS = "adapter.safetensors", "heads.safetensors"
 
 Arrays = Mapping[str, NDArray[Any]]
-Encoder = Callable[[list[list[int]]], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
 class OpinionModel:
-    folder: Path
-    base: HubModel
+    encoder: Adapted
     heads: Arrays
     thresholds: Thresholds
     fingerprint: str
 
     @classmethod
     def load(cls, folder: Path = SHIPPED) -> "OpinionModel":
-        manifest = storage.read_manifest(folder, KIND)
-        try:
+        with storage.opened(folder, KIND) as manifest:
             content = [storage.digest(folder / name) for name in (storage.MANIFEST, ADAPTER, HEADS)]
-            heads = load_file(folder / HEADS)
-        except (OSError, SafetensorError) as error:
-            raise InputError(f"The model in {folder} is damaged: {error}") from error
+            heads, adapter = load_file(folder / HEADS), (folder / ADAPTER).read_bytes()
         return cls(
-            folder,
-            HubModel(**manifest["encoder"]),
+            Adapted(HubModel(**manifest["encoder"]), adapter),
             {name: array.astype(np.float32) for name, array in heads.items()},
             Thresholds(**manifest["thresholds"]),
             hashlib.sha256("".join(content).encode()).hexdigest()[:16],
         )
 
     @property
-    def adapter(self) -> Path:
-        return self.folder / ADAPTER
+    def base(self) -> HubModel:
+        return self.encoder.base
 
     def arrays(self) -> Arrays:
-        return {**load_file(self.adapter), **self.heads}
+        return {**load(self.encoder.adapter), **self.heads}
 
 
 def save_model(

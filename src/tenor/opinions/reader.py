@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tenor.models.int8 import Int8Encoder, equal_length_batches
-from tenor.models.tokens import WordPieces
+from tenor.models.encoders import Encoder, equal_length_batches, open_encoder
+from tenor.models.hardware import Hardware
+from tenor.models.tokens import WordPieces, open_word_pieces
 from tenor.opinions.decoding import Reading, decode
-from tenor.opinions.model import Encoder, OpinionModel
+from tenor.opinions.model import OpinionModel
 
 REMEMBERED = 100_000
 
@@ -17,8 +18,8 @@ Promise = tuple[Future[list[Reading]], int]
 
 
 class SentenceReader:
-    def __init__(self, model: OpinionModel, threads: Executor, workers: int) -> None:
-        self.model, self._threads, self._workers = model, threads, workers
+    def __init__(self, model: OpinionModel, threads: Executor, hardware: Hardware) -> None:
+        self.model, self._threads, self._hardware = model, threads, hardware
         weight = np.concatenate([model.heads["heads.weight"], model.heads["review.weight"]])
         self._weight = np.ascontiguousarray(weight.T)
         self._bias = np.concatenate([model.heads["heads.bias"], model.heads["review.bias"]])
@@ -28,11 +29,11 @@ class SentenceReader:
     # Both load on first use, which a run that finds all its batches saved never reaches.
     @cached_property
     def encoder(self) -> Encoder:
-        return Int8Encoder(self.model.base, self.model.adapter, self._workers)
+        return open_encoder(self.model.encoder, self._hardware)
 
     @cached_property
     def pieces(self) -> WordPieces:
-        return WordPieces(self.model.base)
+        return open_word_pieces(self.model.base)
 
     def start(self, sentences: Iterable[str]) -> dict[str, Promise]:
         """Queue the sentences not seen lately. A promise is a future batch and a place in it."""
@@ -43,7 +44,7 @@ class SentenceReader:
             else:
                 new.append(text)
         ids, offsets = self.pieces.encode(new)
-        for batch in equal_length_batches(ids):
+        for batch in equal_length_batches(ids, self.encoder.batch_tokens):
             texts = [new[at] for at in batch]
             tokens = [ids[at] for at in batch], [offsets[at] for at in batch]
             future = self._threads.submit(self._read, self.encoder, texts, *tokens)

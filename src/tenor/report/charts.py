@@ -1,6 +1,6 @@
-"""The geometry of the report's charts, in percent of the plot's width and height."""
+"""The geometry of the reports' charts, in percent of the plot's width and height."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from math import ceil, floor
@@ -52,3 +52,54 @@ def _line(
         ]
 
     return Line(" ".join(path(0)), " ".join(path(1) + path(-1)[::-1]), low, high, days[0], days[-1])
+
+
+@dataclass(frozen=True)
+class Plot:
+    lines: dict[str, str]
+    bottom: str
+    top: str
+    ticks: list[str]
+
+
+def plot(
+    series: Mapping[str, Sequence[float]], length: int, top: float, label: str, ticks: list[str]
+) -> Plot:
+    """Lines from zero to `top`, through values at `length` evenly spaced places."""
+
+    def points(values: Sequence[float]) -> str:
+        # A lone value is drawn as a level line.
+        placed = enumerate([*values] * 2 if length == 1 else values)
+        return " ".join(
+            f"{100 * at / max(length - 1, 1):.1f},{100 - 100 * v / top:.1f}" for at, v in placed
+        )
+
+    return Plot({name: points(each) for name, each in series.items()}, "0", label, ticks)
+
+
+def learning_curves(curves: Mapping[str, Sequence[Mapping[str, float]]]) -> dict[str, Plot]:
+    """On one scale, so that they can stand side by side."""
+    sides = {"training": "train_loss", "held out": "validation_loss"}
+    losses = [each[key] for curve in curves.values() for each in curve for key in sides.values()]
+    top, epochs = max(ceil(10 * max(losses)), 1) / 10, max(map(len, curves.values()))
+    return {
+        name: plot(
+            {side: [each[key] for each in curve] for side, key in sides.items()},
+            epochs,
+            top,
+            f"{top:g}",
+            ["epoch 1", f"epoch {epochs}"],
+        )
+        for name, curve in curves.items()
+    }
+
+
+def score_distributions(found: Mapping[str, Any]) -> Plot:
+    top = ceil(20 * max(map(max, found["shares"].values()))) / 20
+    ticks = [f"{found['low']:.2g}", f"{found['high']:.2g}"]
+    return plot(found["shares"], len(found["shares"]["suspect"]), top, f"{top:.0%}", ticks)
+
+
+def threshold_curves(curve: Sequence[Mapping[str, float]]) -> Plot:
+    series = {name: [each[name] for each in curve] for name in curve[0] if name != "threshold"}
+    return plot(series, len(curve), 1, "100%", [f"{each['threshold']:g}" for each in curve[::10]])

@@ -1,18 +1,20 @@
-"""Render an analysis as one HTML page, with no script and nothing to fetch."""
+"""Render a result as one HTML page, with no script and nothing to fetch."""
 
 import re
+from collections.abc import Iterator
+from html import escape
 from typing import Any
 
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tenor import __version__
-from tenor.report import charts, wording
+from tenor.report import charts, verdicts, wording
 
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
-def render(summary: dict[str, Any], trends: pl.DataFrame | None) -> str:
+def environment() -> Environment:
     templates = Environment(
         loader=PackageLoader("tenor.report"),
         autoescape=True,
@@ -25,11 +27,32 @@ def render(summary: dict[str, Any], trends: pl.DataFrame | None) -> str:
         "signed": wording.signed,
         "thousands": "{:,}".format,
         "private": lambda text: _EMAIL.sub("[e-mail]", text),
+        "private_pieces": _private_pieces,
     }
+    templates.globals |= {
+        "say": wording,
+        "charts": charts,
+        "verdicts": verdicts,
+        "version": __version__,
+    }
+    return templates
+
+
+def render_summary(template: str, summary: dict[str, Any]) -> str:
+    return environment().get_template(template).render(s=summary)
+
+
+def framed(page: str) -> str:
+    """For a notebook, whose own styles the page's must not touch."""
+    style = "width:100%;height:720px;border:0"
+    return f'<iframe title="tenor" style="{style}" srcdoc="{escape(page)}"></iframe>'
+
+
+def render(summary: dict[str, Any], trends: pl.DataFrame | None) -> str:
+    templates = environment()
     by_theme = {} if trends is None else trends.partition_by("theme", as_dict=True)
     templates.globals |= {
         "s": summary,
-        "say": wording,
         "unit": wording.unit(summary),
         "grain": summary["change"]["grain"],
         "anchors": {each["theme"]: f"theme-{at}" for at, each in enumerate(summary["themes"])},
@@ -37,5 +60,11 @@ def render(summary: dict[str, Any], trends: pl.DataFrame | None) -> str:
     return templates.get_template("analysis.html").render(
         rating_line=charts.rating_line(summary["change"]["periods"]),
         lines={name: charts.complaint_line(rows.to_dicts()) for (name,), rows in by_theme.items()},
-        version=__version__,
     )
+
+
+def _private_pieces(pieces: list[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+    """The pieces of a text, with dots in place of any e-mail address that they spell."""
+    text, start = _EMAIL.sub(lambda found: "·" * len(found[0]), "".join(t for t, _ in pieces)), 0
+    for piece, value in pieces:
+        yield text[start : (start := start + len(piece))], value

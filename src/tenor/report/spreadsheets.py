@@ -3,17 +3,31 @@
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
+from tenor.corpus.frames import as_strings
+
 _ROWS_A_SHEET = 1_048_575
 _CELL_LENGTH = 32_767
-_CUT = " […the rest is in the Parquet file]"
+_CUT = " […cut here: a Parquet file holds the rest]"
 
 
-def write_csv(table: pl.DataFrame, path: Path) -> None:
+def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
     # A leading space keeps a cell from being run as a formula, and readers here trim it.
-    table.with_columns(pl.col(pl.String).str.replace(r"^[=+@-]", " $0")).write_csv(
+    cells = pl.col(pl.String)
+    is_formula = cells.str.contains(r"^[\t\r\n]*[=+@-]") & ~cells.str.contains(
+        r"^[+-]?\d+(\.\d+)?$"
+    )
+    flat = pl.DataFrame(
+        [
+            as_strings(c) if c.dtype.is_nested() or c.dtype in (pl.Binary, pl.Duration) else c
+            for c in table
+        ]
+    )
+    flat = flat.with_columns(pl.when(is_formula).then(" " + cells).otherwise(cells).name.keep())
+    flat.rename(lambda name: f" {name}" if name.startswith(tuple("=+@-")) else name).write_csv(
         path, include_bom=True
     )
 

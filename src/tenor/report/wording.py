@@ -137,3 +137,30 @@ def missing(summary: Item) -> list[str]:
             "ranked by their number of complaints."
         ]
     return []
+
+
+def accuracy(figures: Item) -> str:
+    low, high = figures["accuracy_low"], figures["accuracy_high"]
+    return (
+        f"Right on {figures['accuracy']:.1%} of {count(figures['texts'], 'held-out text')} "
+        f"({low:.1%} to {high:.1%})."
+    )
+
+
+def most_confused(confusion: list[list[int]], most: int = 16) -> list[int]:
+    """The classes of the largest cells off the diagonal, or all of them if they are few."""
+    if len(confusion) <= most:
+        return list(range(len(confusion)))
+    cells = [
+        (-n, a, b) for a, row in enumerate(confusion) for b, n in enumerate(row) if n and a != b
+    ]
+    return list(dict.fromkeys(at for _, *both in sorted(cells) for at in both))[:most]
+
+
+def place(found: Item) -> str:
+    """Where a search result or a citation is."""
+    if found["row"] is not None:
+        has_id = found["doc"] != f"{found['source']}:{found['row']}"
+        return f"{found['source']}, row {found['row']}" + f" (id {found['doc']})" * has_id
+    page = f"page {found['page']}" if found["page"] else None
+    return ", ".join(filter(None, [found["source"], page, found["heading"]]))

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from tenor.models.adapters import adaptable_encoder, learned_tensors
 from tenor.models.hub import HubModel
-from tenor.models.loop import batches_by_length, fit
+from tenor.models.loop import batches_by_length, fit, padded
 from tenor.opinions import heads
 from tenor.opinions.training.examples import Example
 
@@ -45,12 +45,9 @@ class Network(torch.nn.Module):
 
     def states(self, ids: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         """Each token's state, padded, and the mean state of each sentence."""
-        lengths = torch.tensor([len(each) for each in ids])
-        longest, pad = int(lengths.max()), self.encoder.config.pad_token_id
-        padded = torch.tensor([each + [pad] * (longest - len(each)) for each in ids])
-        mask = torch.arange(longest) < lengths[:, None]
-        states = self.encoder(padded, attention_mask=mask).last_hidden_state.float()
-        return states, (states * mask[..., None]).sum(1) / lengths[:, None]
+        tokens, mask = padded(ids, self.encoder.config.pad_token_id, self.encoder.device)
+        states = self.encoder(tokens, attention_mask=mask).last_hidden_state.float()
+        return states, (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
     def read(self, batch: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
         """The states of all the words, sentence after sentence, and of each sentence."""

@@ -1,0 +1,60 @@
+"""Choose how to answer one question: by reviewers' opinions, in a source's words, or generated."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from tenor.api.opinions import opinions_in
+from tenor.execution.resume import Tables
+from tenor.models.chat import Chat
+from tenor.models.embedder import EMBEDDER
+from tenor.models.hardware import Hardware
+from tenor.opinions.model import OpinionModel
+from tenor.retrieval import extraction
+from tenor.retrieval.answers import Answer
+from tenor.retrieval.consensus import SURVEYED, consensus
+from tenor.retrieval.generation import generated
+from tenor.retrieval.ranking import Hit, relevance
+from tenor.retrieval.wording import opinion_topic, standing_alone
+
+_opinion_model = cache(OpinionModel.load)
+
+
+def answer(
+    question: str,
+    history: Sequence[tuple[str, str | None]],
+    find: Callable[[str, int], list[Hit]],
+    chat: Chat | None,
+    hardware: Hardware,
+) -> tuple[str, Answer]:
+    """The question as it was understood, and its answer."""
+    previous = None
+    for asked in [*(each for each, _ in history), question]:
+        question = previous = standing_alone(asked, previous)
+
+    def judge(texts: Sequence[str]) -> Tables:
+        return opinions_in(texts, _opinion_model(), hardware)
+
+    def by_opinions() -> Answer | None:
+        if (topic := opinion_topic(question)) is None:
+            return None
+        hits = find(" ".join(topic[0]) or question, SURVEYED)
+        return consensus(*topic, hits, partial(EMBEDDER, hardware=hardware), judge)
+
+    if chat is None and (found := by_opinions()):
+        return question, found
+    hits = find(question, extraction.RETRIEVED)
+    for hit, value in zip(hits, relevance(question, hits, hardware), strict=True):
+        hit["relevance"] = value
+    hits = sorted(
+        (h for h in hits if h["relevance"] >= extraction.LEAST_RELEVANCE),
+        key=lambda h: -h["relevance"],
+    )
+    if chat is None or not hits:
+        return question, (chat and by_opinions()) or extraction.extracted(question, hits, hardware)
+    turns = [(asked, said or "I don't know.") for asked, said in history]
+    worded = generated(chat, question, hits, turns, judge, hardware)
+    if worded.text:
+        return question, worded
+    fallback = by_opinions() or extraction.extracted(question, hits, hardware)
+    return question, replace(fallback, withheld=worded.withheld)

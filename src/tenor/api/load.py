@@ -1,0 +1,27 @@
+"""Open whatever tenor saved."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from tenor import storage
+from tenor.errors import InputError
+
+# Each is imported only when it is needed, since some need an extra.
+_LOADERS = {
+    "analysis": ("analysis", "load_analysis"),
+    "audit": ("audit_result", "load_audit"),
+    "index": ("index", "Index"),
+    "recommender": ("recommender", "load_recommender"),
+    "classifier": ("estimator", "load_classifier"),
+}
+
+
+def load(folder: str | os.PathLike[str]) -> Any:
+    """Open a saved analysis, classifier, audit, index or recommender."""
+    kind = storage.read_manifest(Path(folder))["kind"]
+    if kind not in _LOADERS:
+        raise InputError(f"{folder} holds a saved {kind}. Give it to analyze, as its model.")
+    module, name = _LOADERS[kind]
+    return getattr(import_module(f"tenor.api.{module}"), name)(Path(folder))

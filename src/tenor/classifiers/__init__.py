@@ -1,0 +1,1 @@
+"""Text classifiers: the methods, how they are validated, and the one model that they make."""

@@ -1,0 +1,82 @@
+"""How good a model's probabilities are on labelled texts, with intervals."""
+
+from typing import Any
+
+import numpy as np
+
+from tenor.classifiers.calibration import decisions
+from tenor.classifiers.inputs import Floats
+from tenor.classifiers.linear import Targets
+from tenor.stats.rates import wilson_interval
+
+_RESAMPLES = 300
+
+
+def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -> dict[str, Any]:
+    """Intervals are at 95%: Wilson's for rates, the bootstrap's for F1."""
+    given = decisions(chances, multi)
+    right = (given == targets).all(1)
+    hits, predicted, support = (given & targets).sum(0), given.sum(0), targets.sum(0)
+    f1, resampled = _f1(hits, predicted + support), _resampled_f1(given, targets)
+    counted = support > 0
+    classes = [
+        {
+            "label": label,
+            "support": int(support[at]),
+            **_rate("precision", hits[at], predicted[at]),
+            **_rate("recall", hits[at], support[at]),
+            **_estimate("f1", f1[at] if counted[at] else None, resampled[:, at]),
+        }
+        for at, label in enumerate(labels)
+    ]
+    _, patterns = np.unique(np.packbits(targets, axis=1), axis=0, return_counts=True)
+    macro = f1[counted].mean() if counted.any() else None
+    sure, came_true = (chances.ravel(), targets.ravel()) if multi else (chances.max(1), right)
+    gaps = np.bincount((sure * 10).astype(int).clip(max=9), sure - came_true)
+    return {
+        "texts": len(targets),
+        **_rate("accuracy", right.sum(), len(right)),
+        **_estimate(
+            "macro_f1", macro, np.ma.masked_invalid(resampled[:, counted]).mean(1).filled(np.nan)
+        ),
+        "majority_accuracy": float(patterns.max() / len(targets)),
+        "calibration_error": float(np.abs(gaps).sum() / len(sure)),
+        "classes": classes,
+        "confusion": _confusion(given, targets),
+    }
+
+
+def _confusion(given: Targets, targets: Targets) -> list[list[int]]:
+    """True labels by predicted ones. With several a record, a miss pairs with each wrong guess."""
+    wrong = (targets & ~given).T.astype(np.float32) @ (given & ~targets).astype(np.float32)
+    return (wrong + np.diag((given & targets).sum(0))).astype(int).tolist()
+
+
+def _f1(hits: Floats, predicted_and_true: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return 2 * hits / predicted_and_true
+
+
+def _resampled_f1(given: Targets, targets: Targets) -> Floats:
+    """Records that agree in every label are alike, so only their counts are drawn."""
+    packed = np.packbits(np.hstack([given, targets]), axis=1)
+    _, kinds, counts = np.unique(packed, axis=0, return_index=True, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(given), counts / len(given), _RESAMPLES)
+    said, true = given[kinds].astype(float), targets[kinds].astype(float)
+    return _f1(draws @ (said * true), draws @ (said + true))
+
+
+def _rate(name: str, hits: Any, trials: Any) -> dict[str, float | None]:
+    values = (hits / trials, *wilson_interval(np.float64(hits), trials)) if trials else None  # type: ignore[arg-type]
+    return _named(name, values)
+
+
+def _estimate(name: str, value: float | None, resampled: Floats) -> dict[str, float | None]:
+    if value is None:
+        return _named(name, None)
+    return _named(name, (value, *np.nanpercentile(resampled, [2.5, 97.5])))
+
+
+def _named(name: str, values: Any) -> dict[str, float | None]:
+    names = name, f"{name}_low", f"{name}_high"
+    return dict(zip(names, map(float, values), strict=True)) if values else dict.fromkeys(names)

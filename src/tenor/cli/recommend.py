@@ -1,0 +1,204 @@
+"""`tenor recommend` and its steps."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from tenor.cli.options import Files, Folder, Json, Options, Table, shared_options
+from tenor.errors import InputError
+
+app = Typer(name="recommend", help="Recommend items, with reasons.", no_args_is_help=True)
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A folder from tenor recommend fit.")]
+Count = Annotated[int, Option("-k", metavar="N", help="Items in each list.")]
+Method = Annotated[
+    str,
+    Option(metavar="NAME", help="blend, als, linear, items, users, sequence, content or popular."),
+]
+Items = Annotated[
+    Path | None, Option(metavar="FILE", help="The items' titles, descriptions and attributes.")
+]
+Context = Annotated[
+    list[str] | None, Option(metavar="COL", help="A column such as time or place; repeats.")
+]
+Analysis = Annotated[Path | None, Option(metavar="DIR", help="An analysis of the same reviews.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Cores to use; all by default.")]
+
+
+@app.command()
+@shared_options
+def fit(
+    files: Files,
+    out: Folder,
+    method: Method = "blend",
+    items: Items = None,
+    context: Context = None,
+    analysis: Analysis = None,
+    workers: Workers = None,
+    *,
+    reading: Options,
+    as_json: Json = False,
+) -> None:
+    """Learn from a table of users and items, with or without ratings and reviews."""
+    from tenor.api.recommender import Recommender
+    from tenor.cli.terminal import note
+
+    options: Options = {
+        "method": method,
+        "items": items,
+        "context": context or (),
+        "analysis": analysis,
+    }
+    summary = Recommender.fit(files, out, workers=workers, **options, **reading).summary
+    _note_reading(summary)
+    weights = ", ".join(
+        f"{name} {weight:.2g}" for name, weight in summary["weights"].items() if weight
+    )
+    print(json.dumps(summary) if as_json else f"Weights: {weights}.")
+    note(f"Use it with: tenor recommend for {out} USER")
+
+
+@app.command("for")
+@shared_options
+def lists(
+    model: Model,
+    users: Annotated[list[str] | None, Argument(metavar="USER...")] = None,
+    everyone: Annotated[bool, Option("--all", help="A list for every user.")] = False,
+    k: Count = 10,
+    out: Table = None,
+    liked: Annotated[str | None, Option(metavar="A,B", help="Items that a visitor likes.")] = None,
+    want: Annotated[str | None, Option(metavar="WORDS", help="Needs, parted by commas.")] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="COL=VALUE", help="Also !=, < and >; repeats.")
+    ] = None,
+    context: Annotated[
+        list[str] | None, Option(metavar="COL=VALUE", help="The occasion; repeats.")
+    ] = None,
+    diversity: Annotated[
+        float | None, Option(metavar="X", help="How much to avoid near copies; 0.3.")
+    ] = None,
+    then: Annotated[
+        list[str] | None, Option(metavar="WORDS", help="With --llm: a follow-up; repeats.")
+    ] = None,
+    workers: Workers = None,
+    *,
+    chat: Options,
+    as_json: Json = False,
+) -> None:
+    """Ranked lists for users, or for a visitor."""
+    from tenor.api.recommender import load_recommender
+    from tenor.cli.terminal import deliver, note, progress
+    from tenor.report.tables import check_destination
+
+    check_destination(out)
+    if everyone == bool(users or liked) and not (want and not users and not liked):
+        raise InputError("Name users, or give --all; or for a visitor, --liked or --want.")
+    opened = load_recommender(model)
+    options: Options = {
+        "want": want,
+        "where": where or (),
+        "context": context,
+        "diversity": diversity,
+        "then": then or (),
+    }
+    with progress("users") as update:
+        names = opened.model.users.to_list() if everyone else users or None
+        table = opened.recommend(
+            names,
+            k,
+            liked=liked.split(",") if liked else (),
+            workers=workers,
+            progress=update,
+            **options,
+            **chat,
+        )
+    if "phrasing" in table and not table["phrasing"].count():
+        note(
+            "The language model gave no usable phrasing, so its follow-ups may not have been applied."
+        )
+    deliver(table, out, as_json)
+
+
+@app.command()
+def similar(
+    model: Model,
+    items: Annotated[list[str], Argument(metavar="ITEM...", help="Ids or names.")],
+    k: Count = 10,
+    out: Table = None,
+    as_json: Json = False,
+) -> None:
+    """The items most like an item."""
+    from tenor.api.recommender import load_recommender
+    from tenor.cli.terminal import deliver
+    from tenor.report.tables import check_destination
+
+    check_destination(out)
+    deliver(load_recommender(model).similar(items, k), out, as_json)
+
+
+@app.command()
+@shared_options
+def rate(
+    model: Model, files: Files, out: Table = None, *, reading: Options, as_json: Json = False
+) -> None:
+    """Predict the rating for each user and item in a table."""
+    from tenor.api.recommender import load_recommender
+    from tenor.cli.terminal import deliver
+    from tenor.report.tables import check_destination
+
+    check_destination(out, files)
+    deliver(load_recommender(model).rate(files, **reading), out, as_json)
+
+
+@app.command()
+@shared_options
+def evaluate(
+    files: Files,
+    k: Count = 10,
+    method: Method = "blend",
+    items: Items = None,
+    context: Context = None,
+    analysis: Analysis = None,
+    seed: Annotated[int, Option(metavar="N", help="For breaking ties in time.")] = 0,
+    workers: Workers = None,
+    *,
+    reading: Options,
+    as_json: Json = False,
+) -> None:
+    """Hold out each user's last item, and see how high a model fitted on the rest ranks it."""
+    from tenor.api.recommender import Recommender
+
+    options: Options = {
+        "method": method,
+        "items": items,
+        "context": context or (),
+        "analysis": analysis,
+    }
+    summary = Recommender.evaluate(files, k=k, seed=seed, workers=workers, **options, **reading)
+    _note_reading(summary)
+    lines = [f"On {summary['scored_users']:,} users whose last item was a like:"]
+    for name, each in summary["methods"].items():
+        lines.append(
+            f"  {name:8} nDCG@{k} {each['ndcg']:.3f} ({each['ndcg_low']:.3f} to {each['ndcg_high']:.3f}), recall "
+            f"{each['recall']:.3f}, coverage {each['coverage']:.0%}, diversity {each['diversity'] or 0:.2f}"
+        )
+    if "rmse" in summary:
+        lines.append(
+            f"Ratings: RMSE {summary['rmse']:.3f}, against {summary['rmse_of_the_mean']:.3f} for the mean."
+        )
+    print(json.dumps(summary) if as_json else "\n".join(lines))
+
+
+def _note_reading(summary: dict[str, Any]) -> None:
+    from tenor.cli.terminal import note
+    from tenor.report.wording import columns, count
+
+    counts = summary["counts"]
+    note(
+        f"Read {count(counts['events'], 'event')} of {count(counts['users'], 'user')} and {count(counts['items'], 'item')}."
+    )
+    note("\n".join([f"Columns: {columns(summary['columns'])}.", *summary["notes"]]))
+    if counts["left_out"]:
+        note(f"Left out {count(counts['left_out'], 'record')} with no user or no item.")

@@ -1,0 +1,73 @@
+"""Map a batch function over the rows of a table, here or on a cluster."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tenor.errors import needs_extra
+from tenor.execution.resume import Job, Progress, SavedBatches, Tables, run_batches
+from tenor.models.hardware import Hardware
+
+_COST_OF_A_RECORD = 20
+
+# From a model, a batch and the hardware at hand, to the batch's results.
+BatchFunction = Callable[[Any, Any, Hardware], Any]
+
+
+class Runner(NamedTuple):
+    start: Callable[[Any], Callable[[], Any]]  # gives the function that waits for a batch's results
+    ahead: int  # how many batches to keep in flight
+
+
+def runner(
+    function: BatchFunction, model: Any, hardware: Hardware
+) -> AbstractContextManager[Runner]:
+    if hardware.cluster is None:
+        return nullcontext(Runner(lambda batch: partial(function, model, batch, hardware), 0))
+    with needs_extra("cluster", "--cluster"):
+        from tenor.execution.cluster import on_cluster
+    return on_cluster(function, model, hardware)
+
+
+def batch_bounds(lengths: Any, characters: int) -> list[int]:
+    """Where to cut records of these lengths into batches of about so many characters."""
+    sizes = np.cumsum(np.asarray(lengths, np.int64) + _COST_OF_A_RECORD)
+    return [0, *(np.flatnonzero(np.diff(sizes // characters)) + 1).tolist(), len(sizes)]
+
+
+def map_rows(
+    function: BatchFunction,
+    model: Any,
+    table: pl.DataFrame,
+    hardware: Hardware,
+    characters: int,
+    progress: Progress | None = None,
+    saved: SavedBatches | None = None,
+) -> Iterator[pl.DataFrame]:
+    """Each batch's table, in order. The columns of `table` hold text."""
+    if table.is_empty():
+        return
+    lengths = table.select(pl.sum_horizontal(pl.all().str.len_chars())).to_series()
+    bounds = batch_bounds(lengths, characters)
+    with runner(function, model, hardware) as (start, ahead):
+
+        def job(batch: pl.DataFrame) -> tuple[str, Job]:
+            def started() -> Callable[[], Tables]:
+                wait = start(batch)
+                return lambda: {"results": wait()}
+
+            return hashlib.sha256(batch.write_json().encode()).hexdigest() if saved else "", started
+
+        jobs = (job(table[first:last]) for first, last in pairwise(bounds))
+        for done, (tables, was_saved) in zip(
+            bounds[1:], run_batches(jobs, saved, ahead), strict=True
+        ):
+            yield tables["results"]
+            if progress:
+                progress(done, len(table), was_saved)

@@ -1,0 +1,1 @@
+"""Membership inference: did a language model train on these texts?"""

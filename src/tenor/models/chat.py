@@ -1,0 +1,33 @@
+"""The one language-model client: a local hub model, or an OpenAI-compatible endpoint."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from tenor.errors import InputError, needs_extra
+from tenor.models.hardware import Hardware
+from tenor.models.hub import HubModel
+
+Message = dict[str, str]
+
+
+class TooLongError(InputError):
+    """The prompt does not fit the model's context."""
+
+
+class Chat(Protocol):
+    def answers(self, prompts: Sequence[list[Message]], most_tokens: int) -> list[str]:
+        """The reply to each conversation, without sampling."""
+
+
+def open_chat(model: str | None, url: str | None, hardware: Hardware) -> Chat | None:
+    if model is None:
+        if url:
+            raise InputError("--llm-url needs the name of a model there. Give it with --llm.")
+        return None
+    if url:
+        with needs_extra("ask", "--llm-url"):
+            from tenor.models.endpoint import EndpointChat
+        return EndpointChat(model, url)
+    with needs_extra("torch", "--llm without --llm-url"):
+        from tenor.models.local_chat import LocalChat
+    return LocalChat(HubModel.named(model), hardware.device)

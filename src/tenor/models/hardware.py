@@ -1,0 +1,59 @@
+"""Where the models run: on how many cores, on which device, and on which cluster."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+from tenor.errors import InputError, check_at_least, needs_extra
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """What the user asked for. What they left open is settled on the machine that does the work."""
+
+    asked_workers: int | None = None
+    asked_device: str | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        check_at_least(1, workers=self.asked_workers)
+        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", self.asked_device or "auto"):
+            raise InputError(f"There is no device {self.asked_device!r}. Use cpu, cuda or cuda:N.")
+
+    @property
+    def workers(self) -> int:
+        return self.asked_workers or usable_cores()
+
+    @cached_property
+    def device(self) -> str:
+        if self.asked_device in (None, "auto"):
+            return "cuda" if _has_driver() and find_spec("torch") and _gpus() else "cpu"
+        if self.asked_device != "cpu" and int(self.asked_device[5:] or 0) >= _gpus():
+            raise InputError(
+                f"torch sees no GPU {self.asked_device!r} here.\n"
+                "Use --device cpu, or install a CUDA build of torch on a machine with a GPU."
+            )
+        return self.asked_device
+
+
+def _has_driver() -> bool:
+    """Asking torch takes seconds, which most laptops would spend to hear no."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("SYSTEMROOT", ""), "System32", "nvcuda.dll").exists()
+    return Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()
+
+
+def _gpus() -> int:
+    with needs_extra("torch", "--device cuda"):
+        import torch
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0

@@ -1,0 +1,60 @@
+"""Chat with a hub model on this machine."""
+
+from collections.abc import Sequence
+
+import torch
+from transformers import AutoTokenizer
+
+from tenor.errors import InputError
+from tenor.models.causal import check_loadable, folder_of, load_causal
+from tenor.models.chat import Message, TooLongError
+from tenor.models.checkpoints import longest_input
+from tenor.models.hub import HubModel
+from tenor.models.torch_backend import quietly
+
+_FILES = (
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "chat_template.jinja",
+    "generation_config.json",
+)
+
+
+class LocalChat:
+    def __init__(self, model: HubModel, device: str) -> None:
+        check_loadable(model, device)
+        for name in _FILES:
+            model.optional_file(name)
+        self._tokenizer = AutoTokenizer.from_pretrained(folder_of(model), trust_remote_code=False)
+        if not self._tokenizer.chat_template:
+            raise InputError(f"{model.name} has no chat template. Name an instruction-tuned model.")
+        self._model, self._network = model, load_causal(model, device)
+
+    def answers(self, prompts: Sequence[list[Message]], most_tokens: int) -> list[str]:
+        return [self._answer(each, most_tokens) for each in prompts]
+
+    def _answer(self, messages: list[Message], most_tokens: int) -> str:
+        plain = [each | {"content": self._without_marks(each["content"])} for each in messages]
+        if "System role not supported" in str(self._tokenizer.chat_template):
+            task, first, *rest = plain
+            plain = [first | {"content": f"{task['content']}\n\n{first['content']}"}, *rest]
+        inputs = self._tokenizer.apply_chat_template(
+            plain, add_generation_prompt=True, return_tensors="pt"
+        )
+        length = inputs["input_ids"].shape[1]  # type: ignore[call-overload,index,union-attr]
+        if length + most_tokens > longest_input(self._model.config()):
+            raise TooLongError(f"A prompt of {length:,} tokens is too long for {self._model.name}.")
+        with torch.inference_mode(), quietly():
+            tokens = self._network.generate(
+                **inputs.to(self._network.device),
+                max_new_tokens=most_tokens,
+                do_sample=False,  # type: ignore[union-attr]
+            )
+        return str(self._tokenizer.decode(tokens[0, length:], skip_special_tokens=True))
+
+    def _without_marks(self, text: str) -> str:
+        """A turn's marker inside a document must not start a turn."""
+        for token in self._tokenizer.added_tokens_decoder.values():
+            if token.special:
+                text = text.replace(token.content, " ")
+        return text

@@ -1,0 +1,96 @@
+"""Models in torch: loading them quietly, running an encoder, and coping with a full GPU."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AutoConfig, AutoModel
+from transformers.utils import logging
+
+from tenor.errors import InputError, TenorError
+from tenor.models.checkpoints import Checkpoint
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without progress bars, or the report on weights that are left out on purpose."""
+    level, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def precision(device: str) -> torch.dtype:
+    return torch.float32 if device == "cpu" else torch.bfloat16
+
+
+def architecture(name: str, config: dict[str, Any]) -> Any:
+    """A configuration of one of transformers' own classes, so that no remote code runs."""
+    try:
+        return AutoConfig.for_model(**config)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"transformers does not know the architecture of {name}, and tenor runs no code that "
+            "comes with a model.\nChoose another model, or upgrade transformers."
+        ) from error
+
+
+def load_encoder(model: Checkpoint, auto: Any = AutoModel, **options: Any) -> Any:
+    config = architecture(model.name, model.config())
+    if type(config) not in auto._model_mapping or config.is_encoder_decoder:
+        raise InputError(f"{model.name} is not a text encoder. Choose one such as roberta-base.")
+    state = {name: torch.from_numpy(each) for name, each in model.weights().items()}
+    with quietly():
+        return auto._model_mapping[type(config)].from_pretrained(
+            None, config=config, state_dict=state, **({"dtype": torch.float32} | options)
+        )
+
+
+def in_halves(run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
+    """Run a batch, halving it for as long as the device runs out of memory."""
+    try:
+        return run(items)
+    except torch.OutOfMemoryError:
+        if len(items) == 1:
+            raise TenorError(
+                "The GPU ran out of memory on a single text. Use --device cpu, or a smaller model."
+            ) from None
+    # Only out here has the error let go of the tensors that it was holding.
+    torch.cuda.empty_cache()
+    middle = len(items) // 2
+    return in_halves(run, items[:middle]) + in_halves(run, items[middle:])
+
+
+class TorchEncoder:
+    """For GPUs, and for encoders that the int8 path cannot run."""
+
+    def __init__(self, model: Checkpoint, device: str) -> None:
+        self.batch_tokens = 2048 if device == "cpu" else 65_536
+        self._network = load_encoder(model, dtype=precision(device)).to(device).eval()
+        self._turn = threading.Lock()
+
+    def __call__(
+        self, ids: list[list[int]], types: list[list[int]] | None = None
+    ) -> NDArray[np.float32]:
+        @torch.inference_mode()
+        def run(rows: Sequence[int]) -> list[NDArray[np.float32]]:
+            inputs = {"input_ids": ids} | ({"token_type_ids": types} if types else {})
+            tensors = {
+                name: torch.from_numpy(np.array([each[at] for at in rows])).to(self._network.device)
+                for name, each in inputs.items()
+            }
+            return [self._network(**tensors).last_hidden_state.cpu().float().numpy()]
+
+        with self._turn:
+            return np.concatenate(in_halves(run, range(len(ids))))

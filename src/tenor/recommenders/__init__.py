@@ -1,0 +1,1 @@
+"""Recommenders: from who liked what, and what they wrote, to lists with reasons."""

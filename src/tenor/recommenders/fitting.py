@@ -1,0 +1,177 @@
+"""Fit a recommender: one method alone, or the blend of them all."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tenor.errors import InputError, check_choice
+from tenor.recommenders import item_weights
+from tenor.recommenders.blending import blend_weights
+from tenor.recommenders.catalogue import Catalogue, snippets, text_vectors
+from tenor.recommenders.events import Events
+from tenor.recommenders.item_weights import ItemWeights
+from tenor.recommenders.model import Model, Scorer
+from tenor.recommenders.praise import Praise
+from tenor.recommenders.ratings import Ratings
+from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
+from tenor.stats.matrices import nearest_rows, unit_rows, with_values
+from tenor.stats.rates import Numbers
+
+# Where the blend's weights start, and stay if there is too little to validate on.
+_STARTS = {
+    "linear": 2,
+    "linear_recent": 1,
+    "sequence": 6,
+    "sequence_recent": 3,
+    "als": 1.5,
+    "content": 4,
+}
+_PRIOR_STARTS = {"popular": 0.3, "trending": 0.3}
+METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "popular")
+# Past this many events, user neighbours are too slow for the blend, and the few events that are
+# held out for its weights are not worth a second fit.
+_LARGE = 1_000_000
+_VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 5, 96
+_DIVERSITY = 0.3
+
+
+def fit(
+    events: Events, catalogue: Catalogue, method: str, opinions: pl.DataFrame | None, workers: int
+) -> Model:
+    check_choice("method", method, METHODS)
+    if not events.histories.values.any():
+        raise InputError("Every rating is low, so there is nothing to recommend. Check --rating.")
+    texts = text_vectors(events, catalogue)
+    if method == "blend":
+        rest, held_out = events.without_last(0, _VALIDATED_USERS)
+        rest = rest if rest.histories.values.any() else events
+        trial = _scorer(rest, text_vectors(rest, catalogue), method, opinions, workers)
+        weights = blend_weights(trial, rest.histories, held_out)
+        scorer = (
+            trial
+            if len(events.table) > _LARGE
+            else _scorer(events, texts, method, opinions, workers)
+        )
+        scorer = replace(
+            scorer, weights={name: weights.get(name, w) for name, w in scorer.weights.items()}
+        )
+    else:
+        scorer = _scorer(events, texts, method, opinions, workers)
+    by_item = events.histories.likes().T.tocsr() if method == "blend" else None
+    return Model(
+        events.users,
+        catalogue,
+        events.histories,
+        scorer,
+        texts,
+        _stand_ins(texts, events) if method == "blend" else None,
+        [_sketch(each) for each in (by_item, texts) if each is not None],
+        _context_lifts(events),
+        *snippets(events, catalogue),
+        Ratings.of(events),
+        _DIVERSITY if method == "blend" else 0,
+    )
+
+
+def _scorer(
+    events: Events,
+    texts: sparse.csr_array | None,
+    method: str,
+    opinions: pl.DataFrame | None,
+    workers: int,
+) -> Scorer:
+    likes, signals = events.histories.likes(), dict[str, Signal]()
+
+    def wanted(*names: str) -> bool:
+        return method in (*names, "blend")
+
+    items = np.arange(likes.shape[1])
+    directions = np.zeros((len(items), 1))
+    if wanted("als") or (wanted("linear") and len(items) > item_weights.BLOCK):
+        signals["als"] = factors = Factors.fit(likes, workers)
+        directions = factors.vectors / np.linalg.norm(factors.vectors, axis=1, keepdims=True).clip(
+            1e-9
+        )
+    if wanted("linear"):
+        weights = item_weights.linear(likes, list(item_weights.blocks_of(directions, items)))
+        signals |= {
+            "linear": ItemWeights(weights, 0.97),
+            "linear_recent": ItemWeights(weights, 0.7),
+        }
+    if wanted("sequence"):
+        weights = item_weights.what_follows(events.histories)
+        signals |= {
+            "sequence": ItemWeights(weights, 0.8),
+            "sequence_recent": ItemWeights(weights, 0.3),
+        }
+    if method == "items":
+        signals["items"] = ItemWeights(item_weights.neighbours(likes), 0.9)
+    if method == "users" or (wanted() and len(events.table) <= _LARGE // 2):
+        signals["users"] = LikeUsers(unit_rows(likes))
+    if wanted("content") and texts is not None:
+        signals["content"] = Content(texts, 0.85)
+    elif method == "content":
+        raise InputError(
+            "--method content needs text that items share: reviews, or a table in --items."
+        )
+    signals = {name: each for name, each in signals.items() if wanted(name.partition("_")[0])}
+    # Alone, a method leaves popularity only the ties to break.
+    weights = {name: float(_STARTS.get(name, 1)) for name in signals}
+    weights |= (
+        _PRIOR_STARTS
+        if wanted()
+        else {"popular": 1 if method == "popular" else 1e-4, "trending": 0}
+    )
+    praise = None if opinions is None else Praise.of(opinions, events)
+    return Scorer(signals, _popularity(events), praise, weights | ({"praise": 1} if praise else {}))
+
+
+def _popularity(events: Events) -> dict[str, Numbers]:
+    items, values = events.table["item"].to_numpy(), events.table["value"].to_numpy()
+    moments = events.table["moment"].to_numpy()
+    # Halved for each fifth of all events that came later.
+    marks = np.quantile(
+        moments[:: 1 + len(moments) // 100_000], np.linspace(0, 1, 101), method="lower"
+    )
+    lately = values * 0.5 ** ((100 - marks.searchsorted(moments)) / 20)
+    ever = np.bincount(events.histories.items, events.histories.values, len(events.items))
+    return {
+        "popular": np.log1p(ever).astype("f4"),
+        "trending": np.log1p(np.bincount(items, lately, len(ever))).astype("f4"),
+    }
+
+
+def _stand_ins(texts: sparse.csr_array | None, events: Events) -> sparse.csr_array | None:
+    is_known = np.bincount(events.histories.items, minlength=len(events.items)) > 0
+    if texts is None or is_known.all():
+        return None
+    known, new = (
+        sparse.diags_array(each.astype("f4"), format="csr") @ texts
+        for each in (is_known, ~is_known)
+    )
+    nearest = nearest_rows(new, known, _STAND_INS)
+    return with_values(nearest, unit_rows(nearest).data ** 2)
+
+
+def _sketch(rows: sparse.csr_array) -> Numbers:
+    """A random projection, which keeps cosines to within about 0.1."""
+    sketch = rows @ np.random.default_rng(0).standard_normal((rows.shape[1], _SKETCH), np.float32)
+    return (sketch / np.linalg.norm(sketch, axis=1, keepdims=True).clip(1e-9)).astype(np.float16)
+
+
+def _context_lifts(events: Events) -> dict[str, dict[str, Numbers]]:
+    """How much more each item is liked in a context than its likes overall would lead one to expect."""
+
+    def likes(rows: pl.DataFrame) -> Numbers:
+        return np.bincount(rows["item"].to_numpy(), rows["value"].to_numpy(), len(events.items))
+
+    lifts: dict[str, dict[str, Numbers]] = {}
+    for column in (name for name in events.table.columns if name.startswith("context:")):
+        known = events.table.drop_nulls(column)
+        overall, own = likes(known), lifts.setdefault(column.removeprefix("context:"), {})
+        for (value,), rows in known.group_by(column, maintain_order=True):
+            expected = overall * (found := likes(rows)).sum() / max(overall.sum(), 1)
+            own[value] = np.log((found + 2) / (expected + 2)).astype(np.float32)
+    return lifts

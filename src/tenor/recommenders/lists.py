@@ -1,0 +1,66 @@
+"""From scores to lists: the best unseen items, each chosen in view of those before it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tenor.recommenders.events import Histories
+from tenor.recommenders.model import Model
+from tenor.stats.matrices import top_columns
+from tenor.stats.rates import Numbers
+
+_NEAR_COPY, _FULL_PENALTY, _SHORTLIST = 0.6, 10, 3
+_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    k: int
+    diversity: float
+    allowed: Numbers | None = None
+    # What a context or a need adds to each item's score, under the words that tell of it.
+    lifts: dict[str, Numbers] = field(default_factory=dict)
+    want: tuple[Numbers, list[str | None]] | None = None  # each item's lift, and its best sentence
+
+
+def users_a_batch(model: Model) -> int:
+    return int(np.clip(_CELLS // model.histories.catalogue, 1, 1000))
+
+
+def lists(
+    model: Model, users: Numbers, histories: Histories, request: Request
+) -> tuple[Numbers, Numbers]:
+    """Items and scores, best first. Where a user has too few unseen items, scores are -inf."""
+    scores = model.scorer.scores(users, histories)
+    if model.stand_ins is not None:
+        new = np.flatnonzero(np.diff(model.stand_ins.indptr))
+        scores[:, new] = np.maximum(scores[:, new], (model.stand_ins[new] @ scores.T).T)
+    for lift in [*request.lifts.values(), *([request.want[0]] if request.want else [])]:
+        scores += lift
+    if request.allowed is not None:
+        scores[:, ~request.allowed] = -np.inf
+    scores[histories.owners, histories.items] = -np.inf
+    is_varied = request.diversity > 0 and model.sketches
+    items = np.sort(top_columns(scores, request.k * (_SHORTLIST if is_varied else 1)))
+    scores = np.take_along_axis(scores, items, 1)
+    if is_varied:
+        order, scores = _varied(
+            scores, [each[items].astype("f4") for each in model.sketches], request
+        )
+    else:
+        order = np.argsort(-scores, kind="stable")
+        scores = np.take_along_axis(scores, order, 1)
+    return np.take_along_axis(items, order, 1), scores
+
+
+def _varied(scores: Numbers, sketches: list[Numbers], request: Request) -> tuple[Numbers, Numbers]:
+    """An item loses for being nearly a copy of one already listed, in its fans or in its words."""
+    users, penalty, picks, values = np.arange(len(scores)), np.zeros_like(scores), [], []
+    for _ in range(min(request.k, scores.shape[1])):
+        picks.append(best := (scores - penalty).argmax(1))
+        values.append((scores - penalty)[users, best])
+        scores[users, best] = -np.inf
+        for each in sketches:
+            excess = ((each @ each[users, best, :, None])[..., 0] - _NEAR_COPY) / (1 - _NEAR_COPY)
+            penalty = np.maximum(penalty, request.diversity * _FULL_PENALTY * excess.clip(0) ** 2)
+    return np.array(picks).T, np.array(values).T

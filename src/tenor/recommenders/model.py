@@ -1,0 +1,107 @@
+"""A recommender: its signals, their weights, and the score that they add up to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tenor import packing
+from tenor.recommenders.catalogue import Catalogue
+from tenor.recommenders.events import Histories
+from tenor.recommenders.item_weights import ItemWeights
+from tenor.recommenders.praise import Praise
+from tenor.recommenders.ratings import Ratings
+from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
+from tenor.stats.matrices import row_of_each, with_values
+from tenor.stats.rates import Numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    signals: dict[str, Signal]
+    priors: dict[str, Numbers]  # the same for everyone: popularity, at any time and of late
+    praise: Praise | None
+    weights: dict[str, float]
+
+    def parts(
+        self, users: Numbers, histories: Histories
+    ) -> Iterator[tuple[str, Numbers | sparse.csr_array]]:
+        """Each personal score that has any weight, before that is applied."""
+        for name, signal in self.signals.items():
+            if self.weights[name]:
+                found = signal.scores(histories)
+                yield (
+                    name,
+                    with_values(found, bent(found.data)) if sparse.issparse(found) else found,
+                )
+        if self.praise:
+            yield "praise", self.praise.scores(users)
+
+    @property
+    def prior(self) -> Numbers:
+        return np.sum(
+            [self.weights[name] * each for name, each in self.priors.items()], 0, np.float32
+        )
+
+    def scores(self, users: Numbers, histories: Histories) -> Numbers:
+        total = np.tile(self.prior, (len(users), 1))
+        for name, found in self.parts(users, histories):
+            if isinstance(found, sparse.csr_array):
+                cells = row_of_each(found.indptr).astype(np.intp) * total.shape[1] + found.indices
+                total.ravel()[cells] += np.float32(self.weights[name]) * found.data
+            else:
+                found *= self.weights[name]
+                total += found
+        return total
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        """What each entry of the histories adds to the score of each of its user's chosen items."""
+        total = np.zeros((len(histories.items), chosen.shape[1]), np.float32)
+        for name, signal in self.signals.items():
+            if self.weights[name]:
+                found = signal.shares(histories, chosen)
+                if isinstance(signal, ItemWeights | LikeUsers):
+                    sums = histories.totals(found)
+                    found *= (abs(bent(sums)) / abs(sums).clip(1e-9))[histories.owners]
+                total += self.weights[name] * found
+        return total
+
+
+def bent(values: Numbers) -> Numbers:
+    """Sums of counts have long tails, which a blend on the log-odds scale must not follow."""
+    return np.copysign(np.sqrt(abs(values) + np.float32(0.01)) - np.float32(0.1), values)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    users: pl.Series
+    catalogue: Catalogue
+    histories: Histories
+    scorer: Scorer
+    texts: sparse.csr_array | None
+    # Items with no history, by the known items that are described most like them.
+    stand_ins: sparse.csr_array | None
+    sketches: list[Numbers]  # short vectors that tell near copies
+    contexts: dict[str, dict[str, Numbers]]  # for a column and a value, each item's log lift
+    snippet_items: Numbers
+    snippets: pl.Series
+    ratings: Ratings | None
+    diversity: float
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        parts = (
+            Scorer,
+            Catalogue,
+            Histories,
+            ItemWeights,
+            Factors,
+            LikeUsers,
+            Content,
+            Praise,
+            Ratings,
+        )
+        return packing.unpacked(folder, [cls, *parts])

@@ -1,0 +1,118 @@
+"""The other scores that a history gives each item: by factors, by like users, and by text."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from tenor.recommenders.events import Histories
+from tenor.stats.matrices import nearest_rows
+from tenor.stats.rates import Numbers
+
+_FACTORS, _ITERATIONS, _CONFIDENCE = 32, 10, 3.0
+_LIKE_USERS = 60
+
+
+class Signal(Protocol):
+    def scores(self, histories: Histories) -> Numbers | sparse.csr_array:
+        """Users by items."""
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        """What each entry of the histories adds to the score of each of its user's chosen items."""
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """Alternating least squares (Hu, Koren and Volinsky 2008). A user is solved from a history."""
+
+    vectors: Numbers
+    penalty: float
+
+    @classmethod
+    def fit(cls, likes: sparse.csr_array, workers: int) -> "Factors":
+        with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore"):
+            from implicit.cpu.als import AlternatingLeastSquares
+
+            size, penalty = min(_FACTORS, *likes.shape), min(20, likes.nnz / 100 + 0.1)
+            model = AlternatingLeastSquares(
+                size,
+                penalty,
+                _CONFIDENCE,
+                iterations=_ITERATIONS,
+                num_threads=workers,
+                random_state=0,
+            )
+            model.fit(sparse.csr_matrix(likes), show_progress=False)
+        return cls(model.item_factors, penalty)
+
+    def scores(self, histories: Histories) -> Numbers:
+        systems, sums = zip(
+            *((system, rows.sum(0)) for system, rows in self._systems(histories)), strict=True
+        )
+        return (
+            np.linalg.solve(np.array(systems), np.array(sums)[..., None])[..., 0] @ self.vectors.T
+        )
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        systems, rows = zip(*self._systems(histories), strict=True)
+        solved = np.linalg.solve(np.array(systems), self.vectors[chosen].swapaxes(1, 2))
+        return np.concatenate([own @ each for own, each in zip(rows, solved, strict=True)])
+
+    @cached_property
+    def _shared(self) -> Numbers:
+        return self.vectors.T @ self.vectors + self.penalty * np.eye(
+            self.vectors.shape[1], dtype="f4"
+        )
+
+    def _systems(self, histories: Histories) -> Iterator[tuple[Numbers, Numbers]]:
+        confidence = _CONFIDENCE * histories.values[:, None]
+        vectors = self.vectors[histories.items]
+        extra, weighted = vectors * (confidence - 1).clip(0), vectors * confidence
+        for first, last in pairwise(histories.starts.tolist()):
+            yield self._shared + extra[first:last].T @ vectors[first:last], weighted[first:last]
+
+
+@dataclass(frozen=True, eq=False)
+class LikeUsers:
+    """What the people with the most similar likes liked."""
+
+    likes: sparse.csr_array  # with rows of unit length
+
+    def scores(self, histories: Histories) -> sparse.csr_array:
+        return self._nearest(histories) @ self.likes
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        own, nearest, found = histories.weighted(0.97), self._nearest(histories), []
+        for user, (first, last) in enumerate(pairwise(histories.starts.tolist())):
+            others = self.likes[nearest.indices[nearest.indptr[user] : nearest.indptr[user + 1]]]
+            through = others[:, histories.items[first:last]].T @ others[:, chosen[user]].toarray()
+            found.append(through * own.data[first:last, None])
+        return np.concatenate(found)
+
+    def _nearest(self, histories: Histories) -> sparse.csr_array:
+        return nearest_rows(histories.weighted(0.97), self.likes, _LIKE_USERS)
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """How like an item's text is to the texts of what was liked."""
+
+    vectors: sparse.csr_array  # with rows of unit length
+    decay: float
+
+    def scores(self, histories: Histories) -> Numbers:
+        return (self.vectors @ (histories.weighted(self.decay) @ self.vectors).T.toarray()).T
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        own, found = histories.weighted(self.decay).data, []
+        for user, (first, last) in enumerate(pairwise(histories.starts.tolist())):
+            found.append(
+                (self.vectors[histories.items[first:last]] @ self.vectors[chosen[user]].T).toarray()
+            )
+        return np.concatenate(found) * own[:, None]

@@ -1,0 +1,111 @@
+"""Turn a document or a corpus into the rows of an index, and conditions into its filter."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+
+import polars as pl
+
+from tenor.corpus import Corpus
+from tenor.corpus.frames import as_strings
+from tenor.corpus.names import find_column, folded
+from tenor.retrieval.chunking import chunks_of
+from tenor.retrieval.documents import Document
+
+_CHUNK = pl.Schema(
+    {
+        "start": pl.Int64,
+        "end": pl.Int64,
+        "page": pl.Int32,
+        "heading": pl.String,
+        "content": pl.String,
+    }
+)
+# `content` is the heading and the text, which are searched together. `fields` is JSON.
+SCHEMA = pl.Schema(
+    {"key": pl.String, "source": pl.String, "doc": pl.String, "row": pl.Int64, **_CHUNK}
+    | {"date": pl.Date, "fields": pl.String, "tags": pl.List(pl.String)}
+)
+_TITLE_LENGTH = 300
+
+
+def document_rows(document: Document, key: str, name: str, method: str) -> pl.DataFrame:
+    chunks = pl.DataFrame(_chunks(document, method), _CHUNK, orient="row")
+    tags = [_tag("source", name), _tag("doc", name)]
+    return _complete(chunks.with_columns(doc=pl.lit(name), tags=tags), key, name)
+
+
+def record_rows(corpus: Corpus, key: str, name: str, method: str) -> pl.DataFrame:
+    table, found = corpus.table, []
+    titles = corpus.field_lengths[:, 0] * (len(corpus.fields) > 1)
+    for at, (text, title) in enumerate(zip(table["text"], titles.tolist(), strict=True)):
+        heading = text[:title] if 0 < title <= _TITLE_LENGTH else None
+        # A title is a part of its record's first chunk, and the heading of the others.
+        found += [(at, *each) for each in _chunks(Document(text), method, heading)]
+    chunks = pl.DataFrame(found, {"at": pl.Int64, **_CHUNK}, orient="row")
+    docs = table.select(doc=pl.lit(f"{name}:") + pl.col("row").cast(pl.String)).to_series()
+    if (ids := corpus.role("id")) is not None:
+        docs = ids.fill_null(docs).alias("doc")
+    columns = filter_columns(corpus) | {"doc": docs}
+    records = pl.DataFrame(
+        {str(at): _tags(*each) for at, each in enumerate(columns.items())}
+    ).select(
+        docs,
+        table["row"],
+        date=corpus.role("date") if "date" in corpus.columns else None,
+        tags=pl.concat_list(pl.all(), pl.lit(_tag("source", name))),
+    )
+    if table.width > 2:
+        others = pl.DataFrame([as_strings(column) for column in table.get_columns()[2:]])
+        records = records.with_columns(fields=others.to_struct().struct.json_encode())
+    return _complete(chunks.hstack(records[chunks["at"]]), key, name)
+
+
+def filter_columns(corpus: Corpus) -> dict[str, pl.Series]:
+    """The other columns, under their own names and their roles'."""
+    roles = {role: corpus.role(role) for role in corpus.columns if role != "text"}
+    own = {old: corpus.table[new] for old, new in corpus.renamed.items()}
+    named = roles | corpus.table.drop("row", "text").to_dict() | own
+    return {name: column for name, column in named.items() if column is not None}
+
+
+def filter_of(
+    conditions: Mapping[str, Sequence[str]],
+    columns: Collection[str],
+    first: date | None,
+    last: date | None,
+) -> str | None:
+    """Names and values go in only as digests, so nothing that a user types is read as SQL."""
+    parts = []
+    for name, values in conditions.items():
+        column = find_column(name, [*columns, "source", "doc"], "The index", "--where")
+        parts.append(f"array_has_any(tags, {[_tag(column, value) for value in values]})")
+    parts += [f"`date` {sign} DATE '{day}'" for sign, day in ((">=", first), ("<=", last)) if day]
+    return " AND ".join(parts) or None
+
+
+def _chunks(document: Document, method: str, title: str | None = None) -> list[tuple[object, ...]]:
+    found = []
+    for start, end, page, heading in chunks_of(document, method):
+        heading = heading or (title if title and start >= len(title) else None)
+        text = document.text[start:end]
+        found.append((start, end, page, heading, f"{heading}\n{text}" if heading else text))
+    return found  # type: ignore[return-value]
+
+
+def _complete(rows: pl.DataFrame, key: str, name: str) -> pl.DataFrame:
+    rows = rows.with_columns(key=pl.lit(key), source=pl.lit(name))
+    return rows.select(
+        (pl.col(n) if n in rows.columns else pl.lit(None)).cast(t).alias(n)
+        for n, t in SCHEMA.items()
+    )
+
+
+def _tags(name: str, column: pl.Series) -> pl.Series:
+    cells = as_strings(column).fill_null("")
+    return cells.replace_strict({value: _tag(name, value) for value in cells.unique()})
+
+
+def _tag(column: str, value: str) -> str:
+    spelled = f"{folded(column)}={value.strip().lower().removesuffix('.0')}"
+    return hashlib.blake2b(spelled.encode(errors="replace"), digest_size=8).hexdigest()

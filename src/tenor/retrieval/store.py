@@ -1,0 +1,162 @@
+"""The chunks in LanceDB. The manifest names the version that counts, so a change is whole or unseen."""
+
+import shutil
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import lancedb
+import polars as pl
+import pyarrow as pa
+from lancedb.index import FTS, IvfSq
+from lancedb.query import MatchQuery
+
+from tenor.errors import InputError, TenorError
+from tenor.models.embedder import Vectors
+from tenor.retrieval.rows import SCHEMA
+from tenor.segmentation.stop_words import STOP_WORDS
+
+APPROXIMATE_FROM = 50_000
+_PROBES = 48
+_TABLE = "chunks"
+
+
+class StoreError(TenorError):
+    """LanceDB could not read or write the table."""
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError, OSError) as error:
+        raise StoreError(f"Could not use the index in {folder}: {str(error)[:300]}") from error
+
+
+class Store:
+    """One version of the table, for searching."""
+
+    def __init__(self, folder: Path, version: int) -> None:
+        self._folder = folder
+        with _explained(folder):
+            self._table = lancedb.connect(folder.absolute()).open_table(_TABLE)
+            self._table.checkout(_surviving(self._table, version))
+
+    def by_words(self, query: str, count: int, where: str | None) -> dict[int, float]:
+        # A match query is never parsed, so quotes, brackets and OR are words like any other.
+        found = self._found(
+            self._table.search(MatchQuery(query, "content")), "_score", count, where
+        )
+        return dict(found)
+
+    def by_vector(self, vector: Vectors, count: int, where: str | None) -> dict[int, float]:
+        query = (
+            self._table.search(vector)
+            .distance_type("dot")
+            .minimum_nprobes(_PROBES)
+            .maximum_nprobes(0)
+        )
+        return {at: 1 - distance for at, distance in self._found(query, "_distance", count, where)}
+
+    def _found(
+        self, query: Any, score: str, count: int, where: str | None
+    ) -> Iterator[tuple[int, float]]:
+        with _explained(self._folder):
+            query = query.where(where, prefilter=True) if where else query
+            found = query.select([score]).with_row_id(True).limit(count).to_arrow()
+        return zip(found["_rowid"].to_pylist(), found[score].to_pylist(), strict=True)
+
+    def take(self, ids: Sequence[int], with_vectors: bool) -> list[dict[str, Any]]:
+        columns = [name for name in SCHEMA if name != "tags"] + ["vector"] * with_vectors
+        with _explained(self._folder):
+            rows = (
+                self._table.take_row_ids(list(ids)).select(columns).with_row_id().to_list()
+                if ids
+                else []
+            )
+        by_id = {row.pop("_rowid"): row for row in rows}
+        return [by_id[at] for at in ids]
+
+
+class Change:
+    """Builds the next version. Only the holder of the folder's lock may make one."""
+
+    def __init__(self, folder: Path, version: int | None, work: Path) -> None:
+        self._folder, self._table = folder, None
+        path, mark = folder / f"{_TABLE}.lance", work / "made-the-table"
+        if version is None and path.exists() and not mark.exists():
+            raise InputError(f"{path} was not written by tenor, so tenor will not replace it.")
+        with _explained(folder):
+            self._database = lancedb.connect(folder.absolute())
+            if version is None:
+                mark.touch()
+                shutil.rmtree(path, ignore_errors=True)
+                return
+            self._table = self._database.open_table(_TABLE)
+            if self._table.version != (version := _surviving(self._table, version)):
+                # A run was stopped after it had begun to write.
+                self._table.restore(version)
+
+    def vectors_of(self, keys: Collection[str]) -> pl.DataFrame | None:
+        if self._table is None or not keys:
+            return None
+        with _explained(self._folder):
+            found = (
+                self._table.search().where(_any_of(keys)).select(["content", "vector"]).limit(None)
+            )
+            return pl.DataFrame(found.to_arrow()).unique("content")
+
+    def replace(self, keys: Collection[str], rows: pl.DataFrame) -> int | None:
+        """The version that has these rows in place of those sources'."""
+        with _explained(self._folder):
+            if self._table is not None and keys:
+                self._table.delete(_any_of(keys))
+            if len(rows):
+                data = rows.to_arrow(compat_level=pl.CompatLevel.oldest())
+                data = data.set_column(
+                    data.schema.get_field_index("tags"),
+                    "tags",
+                    data["tags"].cast(pa.list_(pa.string())),
+                )
+                if self._table is None:
+                    self._table = self._database.create_table(_TABLE, data)
+                else:
+                    self._table.add(data)
+            if self._table is None:
+                return None
+            self._index(self._table)
+            return self._table.version
+
+    def _index(self, table: Any) -> None:
+        table.optimize(cleanup_older_than=timedelta(days=36_500))
+        # Built afresh, because BM25's statistics would go on counting deleted chunks.
+        words = FTS(stem=True, remove_stop_words=True, custom_stop_words=sorted(STOP_WORDS))
+        table.create_index("content", config=words, replace=True)
+        count = table.count_rows()
+        named = {each.name for each in table.list_indices()}
+        # Partitions are learned again each time that the table has grown fourfold.
+        name = f"vectors_{(count // APPROXIMATE_FROM).bit_length() // 2}"
+        if count >= APPROXIMATE_FROM and name not in named:
+            config = IvfSq("dot", num_partitions=int(count**0.5), max_iterations=10, sample_rate=64)
+            for old in named - {"content_idx"}:
+                table.drop_index(old)
+            table.create_index("vector", config=config, name=name)
+
+    def drop_old_versions(self) -> None:
+        """After the manifest names the new one. A failure only leaves them for the next run."""
+        if self._table is not None:
+            # It warns of readers, which here go on to the new version.
+            with suppress(RuntimeError, OSError), warnings.catch_warnings(action="ignore"):
+                self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+
+
+def _surviving(table: Any, version: int) -> int:
+    """Dropping old versions may also rewrite the latest, under a new number but the same in content."""
+    return min(each["version"] for each in table.list_versions() if each["version"] >= version)
+
+
+def _any_of(keys: Collection[str]) -> str:
+    return f"`key` IN ({', '.join(map(repr, keys))})"

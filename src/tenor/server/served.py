@@ -1,0 +1,73 @@
+"""What a server was given to serve. Nothing in a request can add to it or name a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from starlette.exceptions import HTTPException
+
+from tenor import storage
+from tenor.api.index import Index
+from tenor.api.opinions import opinions_in
+from tenor.api.predict import label_inputs
+from tenor.api.recommender import load_recommender
+from tenor.api.trained import Trained
+from tenor.errors import InputError
+from tenor.execution.resume import Tables
+from tenor.models.hardware import Hardware
+from tenor.opinions.model import OpinionModel
+
+
+@dataclass
+class Served:
+    hardware: Hardware
+    chat: dict[str, Any]  # `llm` and `llm_url`, if they were given
+    analyses: list[Path] = field(default_factory=list)
+    opened: dict[str, Any] = field(default_factory=dict)  # one of each other kind
+    opinion_folder: Path | None = None
+
+    @classmethod
+    def of(cls, folders: Sequence[Path], hardware: Hardware, chat: dict[str, Any]) -> "Served":
+        served = cls(hardware, chat)
+        for folder in folders:
+            served._open(folder, storage.read_manifest(folder)["kind"])
+        served.opened.setdefault("opinion model", OpinionModel.load())
+        return served
+
+    def _open(self, folder: Path, kind: str) -> None:
+        if kind == "analysis":
+            self.analyses.append(folder)
+        elif kind in self.opened:
+            raise InputError(
+                f"{folder} is a second {kind}. Serve one of each kind, or start another server."
+            )
+        elif kind == "index":
+            self.opened[kind] = self.index_in(folder)
+            self.opened[kind].check()
+        elif kind == "opinion model":
+            self.opened[kind], self.opinion_folder = OpinionModel.load(folder), folder
+        elif kind in ("classifier", "recommender"):
+            self.opened[kind] = (Trained.load if kind == "classifier" else load_recommender)(folder)
+        else:
+            raise InputError(
+                f"{folder} holds an {kind}, which is not served. Open its report.html."
+            )
+
+    def index_in(self, folder: Path) -> Index:
+        return Index(folder, workers=self.hardware.asked_workers, device=self.hardware.asked_device)
+
+    def the(self, kind: str) -> Any:
+        if kind not in self.opened:
+            raise HTTPException(
+                404, f"This server has no {kind}. Start it with one: tenor serve FOLDER"
+            )
+        return self.opened[kind]
+
+    def analyze(self, texts: list[str]) -> Tables:
+        return opinions_in(texts, self.the("opinion model"), self.hardware)
+
+    def predict(self, records: list[tuple[str, ...]]) -> Tables:
+        inputs = pl.DataFrame(records, ["text", "second"][: len(records[0])], orient="row")
+        return {"predictions": label_inputs(self.the("classifier"), inputs, self.hardware)}

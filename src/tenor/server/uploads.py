@@ -1,0 +1,118 @@
+"""The analyses that the workbench knows: those it was given, and files that people dropped in."""
+
+import logging
+import re
+import shutil
+import tempfile
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO
+
+from starlette.exceptions import HTTPException
+
+from tenor import storage
+from tenor.api.analyze import analyze
+from tenor.api.index import Index
+from tenor.corpus import Corpus, read
+from tenor.errors import TenorError
+from tenor.server.browsing import Browser
+from tenor.server.served import Served
+
+_MOST_WAITING = 4
+
+
+@dataclass
+class Entry:
+    title: str
+    folder: Path
+    index: Index | None = None
+    stage: str | None = None  # what is being done, until it is ready
+    done: int = 0
+    total: int = 1
+    failure: str | None = None
+
+    @cached_property
+    def browser(self) -> Browser:
+        return Browser(self.folder)
+
+
+class Library:
+    def __init__(self, served: Served, workspace: Path) -> None:
+        self._served, self._workspace, self._jobs = served, workspace, ThreadPoolExecutor(1)
+        self._is_closed = False
+        self.entries = {str(at): Entry("", each) for at, each in enumerate(served.analyses, 1)}
+        for manifest in sorted(
+            workspace.glob(f"*/analysis/{storage.MANIFEST}"), key=lambda path: path.stat().st_mtime
+        ):
+            home = manifest.parents[1]
+            has_index = (home / "index" / storage.MANIFEST).exists()
+            self.entries[home.name] = Entry(
+                "", manifest.parent, served.index_in(home / "index") if has_index else None
+            )
+        for entry in self.entries.values():
+            entry.title = entry.browser.analysis.summary["source"]
+
+    def __getitem__(self, key: str) -> Entry:
+        if key not in self.entries:
+            raise HTTPException(404, "There is no such analysis.")
+        return self.entries[key]
+
+    def browser(self, key: str) -> Browser:
+        if self[key].stage or self[key].failure:
+            raise HTTPException(404, "This analysis is not ready.")
+        return self[key].browser
+
+    def upload(self, name: str, content: IO[bytes], text_column: str) -> str:
+        """Reads the file at once, so that its faults are told to whoever sent it."""
+        if sum(bool(each.stage) for each in self.entries.values()) >= _MOST_WAITING:
+            raise HTTPException(
+                503, "Several files are waiting already. Try again when one is done."
+            )
+        plain = (
+            re.sub(r"[^\w. ()-]", "_", re.split(r"[/\\]", name)[-1])[-60:].strip(". ") or "upload"
+        )
+        with tempfile.TemporaryDirectory() as scratch:
+            with (path := Path(scratch, plain)).open("wb") as file:
+                shutil.copyfileobj(content, file)
+            corpus = read(path, text=text_column.strip() or None)
+        key = uuid.uuid4().hex[:12]
+        self.entries[key] = entry = Entry(
+            corpus.name, self._workspace / key / "analysis", stage="Waiting", total=len(corpus)
+        )
+        self._jobs.submit(self._work, entry, corpus)
+        return key
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._jobs.shutdown(cancel_futures=True)
+
+    def _work(self, entry: Entry, corpus: Corpus) -> None:
+        def progress(done: int, total: int, _: bool) -> None:
+            if self._is_closed:
+                raise TenorError("The server was stopped.")
+            entry.done, entry.total = done, total
+
+        hardware = self._served.hardware
+        try:
+            entry.stage = "Reading the reviews"
+            options = {
+                "model": self._served.opinion_folder,
+                "workers": hardware.asked_workers,
+                "device": hardware.asked_device,
+            }
+            analyze(corpus, entry.folder, progress=progress, **options)  # type: ignore[arg-type]
+            if find_spec("lancedb") and corpus.table["text"].str.contains(r"\S").any():
+                entry.stage, entry.done = "Indexing them for questions", 0
+                index = self._served.index_in(entry.folder.with_name("index"))
+                index.add(corpus, name=corpus.name, progress=progress)
+                entry.index = index
+        except TenorError as error:
+            entry.failure = str(error)
+        except Exception:
+            logging.getLogger("tenor").exception("An upload failed")
+            entry.failure = "Something went wrong. The server's log has the details."
+        entry.stage = None

@@ -1,0 +1,155 @@
+"""The workbench's pages. They are plain forms, with no script."""
+
+import io
+import json
+from dataclasses import asdict
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import ChoiceLoader, PackageLoader
+from starlette.concurrency import run_in_threadpool
+
+from tenor.errors import InputError
+from tenor.report.page import environment
+from tenor.report.spreadsheets import write_csv
+from tenor.server import browsing
+from tenor.server.guard import UPLOAD_PATH
+from tenor.server.served import Served
+from tenor.server.uploads import Library
+
+Typed = Annotated[str, Query(max_length=2_000)]
+
+
+class Pages:
+    def __init__(self, served: Served, library: Library) -> None:
+        self._templates = environment()
+        self._templates.loader = ChoiceLoader(
+            [PackageLoader("tenor.server"), PackageLoader("tenor.report")]
+        )
+        self._templates.globals |= {
+            "served": served.opened,
+            "entries": library.entries,
+            "browsing": browsing,
+        }
+
+    def __call__(self, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+        return HTMLResponse(self._templates.get_template(f"{name}.html").render(values), status)
+
+
+def analysis_pages(library: Library, page: Pages) -> APIRouter:
+    routes = APIRouter(include_in_schema=False)
+
+    @routes.get("/")
+    def home() -> Response:
+        return page("home")
+
+    @routes.post(UPLOAD_PATH)
+    def upload(file: UploadFile, text: Annotated[str, Form()] = "") -> Response:
+        return RedirectResponse(
+            f"/analyses/{library.upload(file.filename or '', file.file, text)}", 303
+        )
+
+    @routes.get("/analyses/{key}")
+    def reviews(key: str, asked: Annotated[browsing.Filters, Depends()]) -> Response:
+        if (entry := library[key]).stage or entry.failure:
+            return page("progress", entry=entry)
+        total, shown = entry.browser.page(asked)
+        query = urlencode(
+            {name: value for name, value in asdict(asked).items() if value and name != "page"}
+        )
+        return page(
+            "reviews", key=key, entry=entry, asked=asked, total=total, reviews=shown, query=query
+        )
+
+    @routes.post("/analyses/{key}/reviews/{row}")
+    async def correct(key: str, row: int, request: Request) -> Response:
+        form = {name: str(value) for name, value in (await request.form()).items()}
+        await run_in_threadpool(library.browser(key).correct, row, form.get("sentiment", ""), form)
+        return RedirectResponse(f"/analyses/{key}?{request.url.query}#row-{row}", 303)
+
+    @routes.get("/analyses/{key}/report")
+    def report(key: str) -> Response:
+        return HTMLResponse(library.browser(key).analysis.report())
+
+    @routes.get("/analyses/{key}/themes")
+    def themes(key: str) -> Response:
+        return page("renaming", key=key, entry=library[key], themes=library.browser(key).themes())
+
+    @routes.post("/analyses/{key}/themes")
+    def rename(
+        key: str, theme: Annotated[str, Form()], name: Annotated[str, Form(max_length=100)] = ""
+    ) -> Response:
+        library.browser(key).rename(theme, name)
+        return RedirectResponse(f"/analyses/{key}/themes", 303)
+
+    @routes.get("/analyses/{key}/themes.csv")
+    def theme_sheet(key: str) -> Response:
+        write_csv(library.browser(key).theme_sheet(), content := io.BytesIO())
+        return _download(content.getvalue(), "text/csv")
+
+    @routes.get("/analyses/{key}/corrections.jsonl")
+    def corrections(key: str) -> Response:
+        records = library.browser(key).corrections.read()["reviews"].values()
+        lines = (
+            json.dumps({name: each[name] for name in ("text", "label", "aspects")}) + "\n"
+            for each in records
+        )
+        return _download("".join(lines).encode(), "application/x-ndjson")
+
+    return routes
+
+
+def model_pages(served: Served, library: Library, page: Pages) -> APIRouter:
+    routes = APIRouter(include_in_schema=False)
+
+    @routes.get("/ask")
+    def ask(question: Typed = "", source: str = "", after: Typed = "") -> Response:
+        indexes = (
+            {"given": (served.opened["index"].folder.resolve().name, served.opened["index"])}
+            if "index" in served.opened
+            else {}
+        )
+        indexes |= {
+            key: (each.title, each.index) for key, each in library.entries.items() if each.index
+        }
+        source, found = source if source in indexes else next(iter(indexes), ""), None
+        if question.strip() and indexes:
+            found = (
+                indexes[source][1]
+                .ask(question, history=[(after, None)] * bool(after), **served.chat)
+                .row(0, named=True)
+            )
+        return page("ask", question=question, source=source, indexes=indexes, found=found)
+
+    @routes.get("/classify")
+    @routes.post("/classify")
+    def classify(
+        text: Annotated[str, Form()] = "", second: Annotated[str, Form()] = ""
+    ) -> Response:
+        record = (text, second)[: 1 + served.the("classifier").model.pair]
+        found = served.predict([record])["predictions"].to_dicts() if text.strip() else []
+        return page("classify", text=text, second=second, found=found)
+
+    @routes.get("/recommend")
+    def recommend(
+        user: Typed = "", liked: Typed = "", want: Annotated[str, Query(max_length=200)] = ""
+    ) -> Response:
+        found, problem = [], None
+        try:
+            likes = [each for each in liked.split(";") if each.strip()]
+            found = (
+                served.the("recommender")
+                .recommend(user, liked=likes, want=want.strip() or None)
+                .to_dicts()
+            )
+        except InputError as error:
+            problem = str(error)
+        return page("recommend", user=user, liked=liked, want=want, found=found, problem=problem)
+
+    return routes
+
+
+def _download(content: bytes, kind: str) -> Response:
+    return Response(content, media_type=kind, headers={"Content-Disposition": "attachment"})

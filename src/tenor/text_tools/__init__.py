@@ -1,0 +1,1 @@
+"""The everyday tools of the field: tokens, terms, search, parsing, scoring and n-gram models."""
