@@ -63,13 +63,10 @@ def aspects():
 
 def fp32():
     """The same weights and decoding with torch in full precision, to see what int8 costs."""
-    import torch
+    from tenor.models.torch_backend import TorchEncoder
 
-    from tenor.opinions.training.adaptation import network_of
-
-    network = network_of(OpinionModel.load(options.model))
-    encode = torch.no_grad()(lambda ids: network.states(ids)[0].numpy())
-    with patch("tenor.opinions.reader.Int8Encoder", return_value=encode):
+    encoder = TorchEncoder(OpinionModel.load(options.model).encoder, "cpu")
+    with patch("tenor.opinions.reader.open_encoder", return_value=encoder):
         for name in SEMEVAL:
             analysis, rows = analysed.__wrapped__(name)
             yield f"{name}, span and polarity F1 in fp32", f1(*aspect_sets(analysis.opinions, rows))

@@ -13,10 +13,11 @@ import numpy as np
 import polars as pl
 
 import tenor
-from benchmarks.speed import timed, write_reviews
+from benchmarks.runs import timed
+from benchmarks.speed import write_reviews
 from tenor.api import analyze as verb
 from tenor.insights.findings import find
-from tenor.models.embedder import Embedder
+from tenor.models.embedder import EMBEDDER
 from tenor.report.page import render
 from tenor.storage import as_json
 
@@ -84,7 +85,7 @@ def million(work):
         pl.read_parquet(work / f"million-{name}.parquet").rechunk()
         for name in ("reviews", "sentences", "opinions")
     ]
-    found = find(*tables, embed=Embedder(2), scale=(1, 5))
+    found = find(*tables, embed=EMBEDDER, scale=(1, 5))
     summary = as_json(tenor.load(work / "out").summary | found.summary)
     (work / "million.html").write_text(render(summary, found.tables["trends"]))
 

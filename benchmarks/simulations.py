@@ -22,7 +22,7 @@ from tenor.insights.impact import theme_table
 from tenor.insights.mentions import Mentions
 from tenor.insights.periods import Periods
 from tenor.insights.suspects import MIN_COPY_WORDS
-from tenor.models.embedder import Embedder
+from tenor.models.embedder import EMBEDDER
 from tenor.report import wording
 from tenor.stats.minhash import earliest_copy
 
@@ -46,7 +46,7 @@ class World:
         self.sentences, self.opinions = analysis.sentences, analysis.opinions
         self.themes = analysis.themes["theme"].to_list()
         self.plants = {topic: tenor.analyze(texts) for topic, texts in COMPLAINTS.items()}
-        self._embed, self._vectors = Embedder(2), {}
+        self._embed, self._vectors = EMBEDDER, {}
 
     def embed(self, texts):
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]

@@ -8,26 +8,12 @@ Needs the `bench` extra. Every contender runs in a process of its own, start-up 
 import argparse
 import gzip
 import json
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 
-
-def timed(*command):
-    """A process's seconds and peak gigabytes."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([sys.executable, *map(str, command)], stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise SystemExit(log.read().decode())
-    return time.perf_counter() - started, usage.ru_maxrss / 1e6
+from benchmarks.runs import timed
 
 
 def write_reviews(data, count, path):

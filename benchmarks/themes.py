@@ -17,7 +17,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_mutual_info_score
 
 import tenor
-from tenor.models.embedder import Embedder
+from tenor.models.embedder import EMBEDDER
 from training.splits import split
 
 SETS = ("semeval16-restaurants", "oats-coursera", "oats-finefood", "oats-hotels")
@@ -42,7 +42,7 @@ def peers(texts, categories):
     from bertopic import BERTopic
     from umap import UMAP
 
-    vectors = Embedder(2)(texts)
+    vectors = EMBEDDER(texts)
     for seed in range(SEEDS):
         # BERTopic's own defaults, with a seed.
         reducer = UMAP(15, 5, "cosine", min_dist=0.0, random_state=seed)

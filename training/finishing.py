@@ -9,6 +9,7 @@ from tenor import storage
 from tenor.models.hub import HubModel
 from tenor.opinions.decoding import Thresholds
 from tenor.opinions.model import KIND, Arrays, OpinionModel, save_model
+from training.flag_heads import fit_flag_heads
 from training.review_score import fit_review_score
 from training.thresholds import fit_thresholds
 
@@ -23,5 +24,6 @@ def finish_model(base: HubModel, arrays: Arrays, data: Path, folder: Path) -> No
     width = arrays["heads.weight"].shape[1]
     shapes = {"review.weight": (2, width), "review.bias": 2, "review.position": 3}
     arrays = {**arrays, **{name: np.zeros(shape, np.float32) for name, shape in shapes.items()}}
+    arrays |= fit_flag_heads(save(arrays, Thresholds()), data)
     model = save(arrays, Thresholds())
     save(arrays | fit_review_score(model, data), fit_thresholds(model, data))

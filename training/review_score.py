@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 import torch
 
-from tenor.models.int8 import Int8Encoder, equal_length_batches, feeding_threads, usable_cores
-from tenor.models.tokens import WordPieces
+from tenor.models.encoders import encode
+from tenor.models.hardware import Hardware
+from tenor.models.tokens import open_framer
 from tenor.opinions import heads
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reviews import LEAST_WEIGHT, SURE, position_features
@@ -30,7 +31,7 @@ def fit_review_score(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
         for sentence in split_record(text, [len(text)], [False])[0]
     ]
     sentences = pl.DataFrame(found, ["row", "text"], orient="row")
-    states = torch.from_numpy(_mean_states(model, sentences["text"].to_list()))
+    states = torch.from_numpy(mean_states(model, sentences["text"].to_list()))
     weight, bias = (torch.from_numpy(model.heads[f"heads.{name}"]) for name in ("weight", "bias"))
     chances = (states @ weight.T + bias)[:, heads.SENTIMENT].softmax(1)
     score = chances[:, heads.POSITIVE] - chances[:, heads.NEGATIVE]
@@ -75,10 +76,6 @@ def fit_review_score(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
     return {f"review.{name}": each.detach().numpy() for name, each in fitted.items()}
 
 
-def _mean_states(model: OpinionModel, texts: list[str]) -> np.ndarray:
-    encoder = Int8Encoder(model.base, model.adapter, usable_cores())
-    ids, _ = WordPieces(model.base).encode(texts)
-    batches = list(equal_length_batches(ids))
-    with feeding_threads(usable_cores()) as threads:
-        means = threads.map(lambda batch: encoder([ids[at] for at in batch]).mean(1), batches)
-        return np.concatenate(list(means))[np.argsort(np.concatenate(batches))]
+def mean_states(model: OpinionModel, texts: list[str]) -> np.ndarray:
+    windows = open_framer(model.base).windows(texts)
+    return np.array(encode(model.encoder, windows, lambda states: states.mean(1), Hardware()))

@@ -14,14 +14,12 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 from tenor.models.adapters import to_arrays
-from tenor.models.embedder import MINILM
-from tenor.models.hub import HubModel
+from tenor.models.embedder import E5, MINILM
 from tenor.models.tokens import WordPieces
 from tenor.opinions.training.examples import Example
 from tenor.opinions.training.network import Network, train
-from training import distillation, mix, teacher, unlabelled
+from training import distillation, mix, refinement, teacher, unlabelled
 
-E5 = HubModel("intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52")
 # Each rank is the highest that keeps the saved model under 10 MB. Both share one vocabulary.
 STUDENTS = {"e5": (E5, 48), "minilm": (MINILM, 96)}
 TEACHER_SHARE = 0.8
@@ -63,11 +61,34 @@ def distil(options: argparse.Namespace) -> None:
     _train(network, examples, 1e-3, options.work / f"{options.student}-distilled", tokens=768)
 
 
+def sharpen(options: argparse.Namespace) -> None:
+    network = teacher.network()
+    network.restore(load_file(options.work / "teacher.safetensors"))
+    examples = mix.sample(_labelled(options.data), refinement.SHARPEN, seed=3)
+    _train(network, list(map(teacher.retokenise, examples)), 4e-4, options.work / "sharpened")
+
+
+def refine(options: argparse.Namespace) -> None:
+    network = teacher.network()
+    network.restore(load_file(options.work / "sharpened.safetensors"))
+    first = dict.fromkeys(mix.PASSES, 1) | distillation.PASSES
+    passes = {name: count * refinement.REPLAY for name, count in first.items()} | refinement.PASSES
+    judged = {n: pickle.loads((options.work / f"judged-{n}.pickle").read_bytes()) for n in passes}
+    for name in refinement.REJUDGED:
+        judged[name] = distillation.targets(network, name, _labelled(options.data)[name])
+    network = Network(*STUDENTS[options.student])
+    network.restore(load_file(options.work / f"{options.student}-distilled.safetensors"))
+    examples = mix.sample(judged, passes, seed=4)
+    examples += mix.sample(_labelled(options.data), refinement.LABELS_ALONE, seed=5)
+    _train(network, examples, 6e-4, options.work / f"{options.student}-refined", tokens=768)
+
+
 def finish(options: argparse.Namespace) -> None:
     """Fit the thresholds and the review score, and save a model that `--model` can use."""
     from training.finishing import finish_model
 
-    arrays = load_file(options.work / f"{options.student}-distilled.safetensors")
+    rounds = (options.work / f"{options.student}-{n}.safetensors" for n in ("distilled", "refined"))
+    arrays = refinement.averaged(*map(load_file, rounds))
     finish_model(STUDENTS[options.student][0], arrays, options.data, options.work / options.student)
 
 
@@ -98,6 +119,8 @@ STAGES = {
     "warm": warm_up,
     "judge": judge,
     "distil": distil,
+    "sharpen": sharpen,
+    "refine": refine,
     "finish": finish,
 }
 

@@ -9,7 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 import tenor
-from tenor.models.int8 import Int8Encoder, feeding_threads, usable_cores
+from tenor.models.encoders import feeding_threads, open_encoder
+from tenor.models.hardware import Hardware, usable_cores
 from tenor.opinions.batch import cut_batch, start_batch
 from tenor.opinions.decoding import Thresholds
 from tenor.opinions.heads import FLAGS
@@ -29,18 +30,19 @@ class Validation:
 
     def __init__(self, model: OpinionModel, data: Path) -> None:
         self._model, self._data = model, data
-        self._encoder = Int8Encoder(model.base, model.adapter, usable_cores())
+        self._encoder = open_encoder(model.encoder, Hardware())
+        self.batch_tokens = self._encoder.batch_tokens
         self._states = {}
 
     def run(self, names: tuple[str, ...], limits: Thresholds) -> tuple[dict, list[dict]]:
         rows = [row for name in names for row in split(self._data, name, "dev")]
         corpus = tenor.read([row["text"] for row in rows])
         with feeding_threads(usable_cores()) as threads:
-            reader = SentenceReader(replace(self._model, thresholds=limits), threads, 1)
-            reader.encoder = self._encode
+            reader = SentenceReader(replace(self._model, thresholds=limits), threads, Hardware())
+            reader.encoder = self
             return start_batch(cut_batch(corpus, 0, len(corpus)), reader)(), rows
 
-    def _encode(self, ids: list[list[int]]) -> np.ndarray:
+    def __call__(self, ids: list[list[int]]) -> np.ndarray:
         if (batch := str(ids)) not in self._states:
             self._states[batch] = self._encoder(ids)
         return self._states[batch]

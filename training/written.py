@@ -56,7 +56,9 @@ def _unmark(marked: str, sentiment: str | None) -> dict:
     for aspect in aspects:
         aspect["opinions"] = [each for each in opinions if each["tie"] == aspect["tie"]]
         signs = {each["polarity"] for each in aspect["opinions"]}
-        aspect["polarity"] = signs.pop() if len(signs) == 1 else sentiment
+        # Tie 0 marks a plain mention in a sentence that takes a side on something else.
+        unmarked = "neutral" if aspect["tie"] == "0" else sentiment
+        aspect["polarity"] = signs.pop() if len(signs) == 1 else unmarked
     ties = {aspect["tie"] for aspect in aspects}
     implicit = [
         {"polarity": each["polarity"], "opinions": [each]}

@@ -39,7 +39,7 @@ _HOMES = {
     "read": "corpus",
     "train": "api.train",
 }
-__all__ = [*_HOMES, "text"]  # noqa: F822 - a module, imported on first use
+__all__ = [*_HOMES, "text"]
 
 
 def __getattr__(name: str) -> Any:

@@ -54,7 +54,7 @@ def tokens(
     lemmas: bool = False,
     **columns: Any,
 ) -> pl.DataFrame:
-    """`row, start, end, token`. `tokenizer` is a hub model, a tokenizer.json, or from `train_bpe`."""
+    """`row, start, end, token`. `tokenizer` is a hub model, a file, or from `train_bpe`."""
     unit = unit or ("words" if tokenizer is None else "subwords")
     check_choice("unit", unit, [*_UNITS, "subwords"])
     if (unit == "subwords") != (tokenizer is not None):

@@ -101,7 +101,8 @@ def mocked(handbook, endpoint):
 
 def test_a_made_up_citation_or_claim_never_reaches_the_user(mocked):
     found = mocked(
-        "The warranty lasts two years [5]. The warranty lasts 9 years [1]. The warranty covers water damage [1]."
+        "The warranty lasts two years [5]. The warranty lasts 9 years [1]. The warranty covers"
+        " water damage [1]."
     )
     assert (found["answer"], found["withheld"]) == (f"{TRUE} [1]", 2)
     assert [each["heading"] for each in found["citations"]] == ["Warranty"]

@@ -35,7 +35,10 @@ def pdf(*pages):
     """A page of None holds only a drawing."""
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
+        (
+            "<</Type/Pages/Count"
+            f" {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>"
+        ),
     ]
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     for n, text in enumerate(pages):
@@ -88,7 +91,10 @@ def test_two_processes_at_once_leave_each_chunk_once(docs, index):
 def test_a_kill_before_the_manifest_leaves_the_last_good_index(docs, index):
     index.add(docs)
     (docs / "warranty.md").write_text("Warranty: 3 years")
-    dying = "import os, sys, tenor.storage as s; s.Output.save = lambda *_: os._exit(9); import tenor; tenor.Index(sys.argv[1]).add(sys.argv[2])"
+    dying = (
+        "import os, sys, tenor.storage as s; s.Output.save = lambda *_: os._exit(9); import tenor;"
+        " tenor.Index(sys.argv[1]).add(sys.argv[2])"
+    )
     assert subprocess.run([sys.executable, "-c", dying, index.folder, docs]).returncode == 9
     assert everything(tenor.Index(index.folder))[1:] == ["Warranty: 1 year"]
     (docs / "warranty.md").write_text("Warranty: 5 years")
@@ -100,14 +106,16 @@ def test_documents_keep_pages_and_headings_and_a_bad_one_stops_nothing(docs, ind
     (docs / "scan.pdf").write_bytes(pdf(None, "Parking costs two pounds."))
     (docs / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
     (docs / "page.html").write_text(
-        "<title>x</title><script>var hidden</script><h2>Pets</h2><p>Dogs &amp; <b>cats</b> are welcome."
+        "<title>x</title><script>var hidden</script><h2>Pets</h2><p>Dogs &amp; <b>cats</b> are"
+        " welcome."
     )
     with zipfile.ZipFile(docs / "memo.docx", "w") as archive:
         archive.writestr(
             "word/document.xml",
-            '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>'
-            '<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Lunch</w:t></w:r></w:p>'
-            "<w:p><w:r><w:t>Soup is served at noon.</w:t></w:r></w:p></w:body></w:document>",
+            "<w:document"
+            ' xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:p><w:pPr><w:pStyle'
+            ' w:val="Heading1"/></w:pPr><w:r><w:t>Lunch</w:t></w:r></w:p><w:p><w:r><w:t>Soup is'
+            " served at noon.</w:t></w:r></w:p></w:body></w:document>",
         )
     broken, scan = index.add(docs)["problems"]
     assert "broken.pdf is a PDF that is damaged" in broken and "no text on page 1" in scan

@@ -196,9 +196,11 @@ class _Run:
             "thresholds": evidence.shares_over(scored, self.thresholds),
             "threshold_curve": evidence.shares_over(scored, np.logspace(-3, 0, 31).tolist()),
             "distributions": evidence.distributions(scored),
-            "detection": evidence.detection(known, known["member"].to_numpy())
-            if known is not None and known["member"].n_unique() == 2
-            else None,
+            "detection": (
+                evidence.detection(known, known["member"].to_numpy())
+                if known is not None and known["member"].n_unique() == 2
+                else None
+            ),
             "top": [
                 {key: row[key] for key in ("row", "score", "p_value", "flagged")}
                 | {
@@ -212,7 +214,7 @@ class _Run:
 
 
 def _self_test(table: pl.DataFrame, run: _Run) -> Audit:
-    """Train a small model on half of a sample of the texts, and audit that half against the rest."""
+    """Train a small model on half of a sample, and audit that half against the rest."""
     from tenor.membership.planting import SMALL, plant
 
     texts = table.filter(pl.col("text").str.contains(r"\S"), set="suspect").unique(
@@ -232,7 +234,10 @@ def _self_test(table: pl.DataFrame, run: _Run) -> Audit:
     with tempfile.TemporaryDirectory() as folder:
         planted = sample.filter("member")["text"].to_list()
         tuned = plant(
-            planted, Path(folder), device, lambda *done: run.progress and run.progress(*done, False)
+            planted,
+            Path(folder),
+            device,
+            lambda done, total: run.progress and run.progress(done, total, False),
         )
         models = [LanguageModel(each, device) for each in (tuned, SMALL)]
         result = replace(run, models=models, quick=False).audit(sample.sort("row"))

@@ -50,7 +50,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         batch_size: int | None = None,
         adapt: Any = None,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        options = {name: value for name, value in locals().items() if name != "self"}
+        self.__dict__.update(options)
 
     @classmethod
     def of(cls, trained: Trained, options: dict[str, Any]) -> "Classifier":

@@ -33,7 +33,7 @@ _RESULTS = (
     | PLACE
     | {"fields": pl.String}
 )
-_ANSWERS = {
+_ANSWERS: dict[str, Any] = {
     "query_row": pl.Int64,
     "answer": pl.String,
     "doc": pl.String,
@@ -46,7 +46,7 @@ _ANSWERS = {
 
 
 class Index:
-    """The index in a folder, which `add` creates. A query is a string, a list or a table of them."""
+    """The index in a folder, which `add` creates. A query is a string, a list or a table."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class Index:
         progress: Progress | None = None,
         **columns: Any,
     ) -> dict[str, Any]:
-        """Index files, folders, texts or a table, and say what changed. Other keywords go to `read`."""
+        """Index files, folders, texts or a table. Other keywords go to `read`."""
         hardware = Hardware(self.hardware.asked_workers, self.hardware.asked_device, cluster)
         return indexing.update(
             self.folder, source, name, chunking, embedder, embedder_url, hardware, progress, columns
@@ -80,7 +80,7 @@ class Index:
     def search(
         self, query: Any, k: int = 10, *, progress: Progress | None = None, **options: Any
     ) -> pl.DataFrame:
-        """The options are `where, since, until, rerank, diversity, recency, weight, expand, feedback`."""
+        """Options: `where, since, until, rerank, diversity, recency, weight, expand, feedback`."""
         queries, rows = Queries.of(query), []
         for done, (row, hits) in enumerate(
             zip(queries.rows, self.hits(queries.texts, k, **options), strict=True), 1
@@ -102,7 +102,7 @@ class Index:
         progress: Progress | None = None,
         **options: Any,
     ) -> pl.DataFrame:
-        """`history` holds the conversation's earlier questions and answers. Options are `search`'s."""
+        """`history` holds earlier questions and answers. Options are `search`'s."""
         from tenor.api.asking import answer
 
         self.check()
@@ -145,7 +145,7 @@ class Index:
     def grade_answers(
         self, questions: Any, answers: Source, **options: Any
     ) -> tuple[pl.DataFrame, dict[str, Any]]:
-        """The answers, and their exact match and F1. `answers` joins on `id`, or else goes by order."""
+        """The answers, and their exact match and F1. `answers` joins on `id`, or by order."""
         table, asked = read_table(answers), Queries.of(questions)
         known = dict(zip(asked.ids_in(table), grading.known_answers(table), strict=True))
         results = self.ask(asked := asked.among(known, "--answers"), **options)

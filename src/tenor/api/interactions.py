@@ -27,8 +27,8 @@ def user_and_item(corpus: Corpus) -> tuple[pl.Series, pl.Series]:
     if users is None or items is None:
         role = "user" if users is None else "item"
         raise InputError(
-            f"{corpus.name} has no column that looks like the {role}.\n"
-            f"Name one with --{role}. Its columns are {listed(corpus.table.columns[2:], 40) or 'only text'}."
+            f"{corpus.name} has no column that looks like the {role}.\nName one with --{role}. Its"
+            f" columns are {listed(corpus.table.columns[2:], 40) or 'only text'}."
         )
     return users, items
 
@@ -52,7 +52,8 @@ def read_events(
         contexts[f"context:{column.name}"] = values = context_values(column)
         if values.n_unique() > _MOST_CONTEXT_VALUES:
             raise InputError(
-                f"--context {column.name} has over {_MOST_CONTEXT_VALUES} different values. Group them first."
+                f"--context {column.name} has over {_MOST_CONTEXT_VALUES} different values. Group"
+                " them first."
             )
     table = pl.DataFrame(
         {

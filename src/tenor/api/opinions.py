@@ -30,9 +30,11 @@ def read_opinions(
     """The `reviews`, `sentences` and `opinions` tables, before any finding."""
     bounds, results = batch_bounds(corpus.field_lengths.sum(1), BATCH_CHARACTERS), []
     settings = f"{model.fingerprint} {hardware.device} {_code_digest()}"
-    with runner(read_batch, model, hardware) if hardware.cluster else _here(model, hardware) as (
-        start,
-        ahead,
+    with (
+        runner(read_batch, model, hardware) if hardware.cluster else _here(model, hardware) as (
+            start,
+            ahead,
+        )
     ):
         batches = (cut_batch(corpus, first, last) for first, last in pairwise(bounds))
         jobs = ((batch.key(settings) if saved else "", partial(start, batch)) for batch in batches)

@@ -63,7 +63,8 @@ def predict(
     if classes is None and examples is None:
         if model is None or llm or llm_url or hypothesis:
             raise InputError(
-                "Name a MODEL from tenor train, or give --classes (which --llm and --hypothesis need)."
+                "Name a MODEL from tenor train, or give --classes (which --llm and --hypothesis"
+                " need)."
             )
         trained = opened(model)
         labels, multi = trained.model.labels, trained.model.multi
@@ -123,8 +124,8 @@ def evaluate(
     scored = labels.labelled & has_text(inputs_of(corpus, trained.model.pair)).to_numpy()
     if not labels.targets[scored, : len(known)].any():
         raise InputError(
-            f"No text of {corpus.name} has one of the model's labels, {listed(known)}.\n"
-            f"Column {column.name!r} holds {listed(labels.names[len(known) :]) or 'none'}. See --label."
+            f"No text of {corpus.name} has one of the model's labels, {listed(known)}.\nColumn"
+            f" {column.name!r} holds {listed(labels.names[len(known) :]) or 'none'}. See --label."
         )
     found = _chances(
         trained, *_inputs(trained, corpus), Hardware(workers, device, cluster), progress

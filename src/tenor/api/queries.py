@@ -56,6 +56,7 @@ class Queries:
             return as_strings(table[column]).to_list()
         if len(table) != len(self.ids):
             raise InputError(
-                f"There are {len(self.ids):,} questions and {len(table):,} answers, and no id column in both."
+                f"There are {len(self.ids):,} questions and {len(table):,} answers, and no id"
+                " column in both."
             )
         return self.ids

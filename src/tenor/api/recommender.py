@@ -60,7 +60,7 @@ class Recommender:
         workers: int | None = None,
         **columns: Any,
     ) -> "Recommender":
-        """Fit on a table of users and items, and save in `out` if given. Other keywords go to `read`."""
+        """Fit on users and items, and save in `out` if given. Other keywords go to `read`."""
         events, catalogue, summary = read_events(source, items, _ids(context), **columns)
         if out is not None:
             with storage.claim(Path(out), KIND) as output:
@@ -88,7 +88,7 @@ class Recommender:
         workers: int | None = None,
         **columns: Any,
     ) -> dict[str, Any]:
-        """Hold out each user's last item, fit on the rest, and score the lists beside popularity's."""
+        """Hold out each user's last item, fit on the rest, and score beside popularity."""
         check_at_least(1, k=k)
         events, catalogue, summary = read_events(source, items, _ids(context), **columns)
         rest, held_out = events.without_last(seed)
@@ -135,7 +135,10 @@ class Recommender:
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> pl.DataFrame:
-        """`user, rank, item, score, reason, name`. With no `users`: a visitor if `liked` or `want` is given, else everyone."""
+        """`user, rank, item, score, reason, name`.
+
+        Without `users`, the list is a visitor's if `liked` or `want` is given, else everyone's.
+        """
         check_at_least(1, k=k)
         check_at_least(0, diversity=diversity)
         model, hardware = self.model, Hardware(workers)
@@ -181,7 +184,7 @@ class Recommender:
         return table
 
     def similar(self, items: Ids, k: int = 10) -> pl.DataFrame:
-        """`item, rank, similar, score, name`: the mean of the cosines of their fans and of their words."""
+        """`item, rank, similar, score, name`: by the cosines of their fans and of their words."""
         check_at_least(1, k=k)
         catalogue, rows = self.model.catalogue, []
         sides = [each for each in (self._fans, self.model.texts) if each is not None]
@@ -264,7 +267,7 @@ class Recommender:
     def _phrased(
         self, table: pl.DataFrame, chat: Chat, k: int, said: list[str]
     ) -> Iterator[pl.DataFrame]:
-        """If the reply names nothing on the shortlist, the list stays as it was, without phrasing."""
+        """If the reply names nothing on the shortlist, the list stays as it was."""
         catalogue = self.model.catalogue
         for own in table.partition_by("user", maintain_order=True):
             places = catalogue.places(own["item"].to_list()).tolist()
@@ -284,7 +287,10 @@ class Recommender:
             )
 
     def __repr__(self) -> str:
-        return f"<Recommender of {len(self.model.catalogue.ids):,} items for {len(self.model.users):,} users>"
+        return (
+            f"<Recommender of {len(self.model.catalogue.ids):,} items for {len(self.model.users):,}"
+            " users>"
+        )
 
 
 def load_recommender(folder: Path) -> Recommender:

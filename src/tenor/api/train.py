@@ -76,7 +76,7 @@ def train(
         run = Run(
             say,
             lambda done, total: progress and progress(done, total, False),
-            output and output.work,
+            output.work if output else None,
         )
         trained = Trained.fit(examples, settings, run, reading)
         if output:

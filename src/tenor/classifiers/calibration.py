@@ -1,6 +1,7 @@
 """Turn scores into probabilities, with weights fitted on held-out texts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ def probabilities(logits: Floats, multi: bool) -> Floats:
     return special.expit(logits) if multi else special.softmax(logits, axis=1)
 
 
-def log_loss(logits: Floats, targets: NDArray[np.generic], multi: bool) -> float:
+def log_loss(logits: Floats, targets: NDArray[Any], multi: bool) -> float:
     """The mean for a record."""
     if multi:
         return float((np.logaddexp(0, logits) - targets * logits).sum(1).mean())

@@ -71,7 +71,8 @@ def _from_curve(name: str, curve: list[Epoch], method: str) -> dict[str, str] | 
         "overfitting",
         f"Overfitting ({name}): after epoch {best + 1} the validation loss rose from "
         f"{first['validation_loss']:.2f} to {last['validation_loss']:.2f}, while the training loss "
-        f"fell from {first['train_loss']:.2f} to {last['train_loss']:.2f}. {remedy}, or more texts.",
+        f"fell from {first['train_loss']:.2f} to {last['train_loss']:.2f}. {remedy}, or more"
+        " texts.",
     )
 
 
@@ -81,7 +82,7 @@ def _from_figures(train: float, validation: dict[str, Any], method: str) -> dict
     if validation["accuracy_low"] <= validation["majority_accuracy"] and held < 1:
         return _finding(
             "no_gain",
-            f"Not clearly better than always giving the commonest answer, which is right "
+            "Not clearly better than always giving the commonest answer, which is right "
             f"{validation['majority_accuracy']:.0%} of the time: it is {both}. {_MORE_DATA}, above "
             "all of the rarer classes.",
         )
@@ -121,7 +122,8 @@ def _warnings(examples: Examples, validation: dict[str, Any]) -> list[str]:
     if (shifted := (chance < 0.001 / len(own)) & (abs(own - usual) > 0.1)).any():
         at = int((abs(own - usual) * shifted).argmax())
         found.append(
-            f"{other}: {examples.names[at]} is {own[at]:.0%} of it, and {usual[at]:.0%} of the training texts."
+            f"{other}: {examples.names[at]} is {own[at]:.0%} of it, and {usual[at]:.0%} of the"
+            " training texts."
         )
     return found
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from tenor.segmentation.words import WordIds, split_words
 
 Floats = NDArray[np.floating[Any]]
 Rows = NDArray[np.intp]
-Matrix = Floats | sparse.csr_array
+Matrix: TypeAlias = Floats | sparse.csr_array
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ class Lexicon:
             if (values := entries["value"].to_numpy()).any():
                 return cls(entries["word"], values / np.abs(values).mean())
         raise InputError(
-            "The --lexicon file needs single words in its first column, and their scores in its second."
+            "The --lexicon file needs single words in its first column, and their scores in its"
+            " second."
         )
 
     def __call__(self, texts: Texts) -> Floats:

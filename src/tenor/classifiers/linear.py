@@ -46,10 +46,13 @@ def svm(values: Matrix, targets: Targets, multi: bool, cost: float) -> tuple[Flo
     from sklearn.svm import LinearSVC
 
     # A class that is always or never there in training gets a constant.
-    weights, bias = np.zeros((values.shape[1], targets.shape[1]), "f4"), 2.0 * targets.all(0) - 1
+    weights, bias = (
+        np.zeros((values.shape[1], targets.shape[1]), "f4"),
+        np.where(targets.all(0), 1.0, -1.0),
+    )
     [varying] = np.nonzero(targets.any(0) & ~targets.all(0))
     if multi:
-        problems = [([at], targets[:, at]) for at in varying]
+        problems = [(np.array([at]), targets[:, at]) for at in varying]
     else:
         problems = [(varying, targets.argmax(1))] if len(varying) else []
     for classes, answers in problems:

@@ -1,7 +1,8 @@
-"""Mean word vectors into a linear layer or a perceptron, trained in NumPy so as to need no torch."""
+"""Mean word vectors into a linear layer or a perceptron, trained in NumPy alone."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -107,7 +108,7 @@ class _Training:
         sizes = [width, *[settings.hidden or 0] * bool(settings.hidden), len(self.examples.names)]
         layers = [
             random.normal(0, 0.5 / a**0.5, (a + 1, b)).astype(np.float32)
-            for a, b in zip(sizes, sizes[1:], strict=False)  # noqa: RUF007
+            for a, b in pairwise(sizes)
         ]
         model = Perceptron(self.vocabulary, self.table.copy(), self.centre, layers)
         decay = _WEIGHT_DECAY if settings.weight_decay is None else settings.weight_decay

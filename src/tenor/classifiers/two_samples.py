@@ -1,6 +1,7 @@
 """Can a classifier that sees only the text tell two sets of texts apart?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -47,7 +48,7 @@ def tell_apart(first: pl.Series, second: pl.Series) -> Separation:
     by_length = area_under_roc(table["text"].str.len_chars().to_numpy(), is_first)
     spread = np.sqrt((sum(counts) + 1) / (12 * counts[0] * counts[1]))
     # Folds share training texts, which can double the variance of their mean.
-    tests = [
+    tests: list[tuple[float, Any]] = [
         (special.ndtr((0.5 - np.mean(by_words)) / (spread * 2**0.5)), np.mean(by_words)),
         (2 * special.ndtr(-abs(by_length - 0.5) / spread), max(by_length, 1 - by_length)),
     ]

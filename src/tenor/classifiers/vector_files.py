@@ -31,8 +31,9 @@ def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
             raise ValueError("it is empty, or holds a value that is not a number")
     except (OSError, EOFError, ValueError) as error:
         raise InputError(
-            f"{path} could not be read as word vectors: {getattr(error, 'strerror', 0) or error}.\n"
-            "Give a GloVe, word2vec or fastText .vec file, with a word and its numbers on each line."
+            f"{path} could not be read as word vectors:"
+            f" {getattr(error, 'strerror', 0) or error}.\nGive a GloVe, word2vec or fastText .vec"
+            " file, with a word and its numbers on each line."
         ) from error
     return vectors
 

@@ -73,6 +73,7 @@ def _shown(found: dict[str, Any], with_question: bool = False) -> str:
         lines.append(f"  [{number}] {place(each)}{words}")
     if found["withheld"]:
         lines.append(
-            f"  Withheld {count(found['withheld'], 'sentence')} of the model's: unsupported, or offensive."
+            f"  Withheld {count(found['withheld'], 'sentence')} of the model's: unsupported, or"
+            " offensive."
         )
     return safe("\n".join(lines))

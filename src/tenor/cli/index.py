@@ -48,9 +48,9 @@ def index(
     if others := done["passed_over"]:
         note(f"Passed over {counted(len(others), 'file')} of other kinds: {listed(others, 3)}.")
     said = (
-        f"{out} holds {counted(done['chunks'], 'chunk')} from {counted(done['sources'], 'source')}: "
-        f"{done['read']:,} read, {done['unchanged']:,} unchanged, {done['removed']:,} removed. "
-        f"Embedded {counted(done['embedded'], 'chunk')}."
+        f"{out} holds {counted(done['chunks'], 'chunk')} from {counted(done['sources'], 'source')}:"
+        f" {done['read']:,} read, {done['unchanged']:,} unchanged, {done['removed']:,} removed."
+        f" Embedded {counted(done['embedded'], 'chunk')}."
     )
     print(json.dumps(done) if as_json else said)
 
@@ -90,14 +90,15 @@ def search(
     if query and (helpful or unhelpful):
         opened.record_feedback(query, helpful=helpful or (), unhelpful=unhelpful or ())
     with progress("queries") as update:
-        options = ranking | {"rerank": rerank, "progress": update}
+        options: Options = ranking | {"rerank": rerank, "progress": update}
         if qrels:
             return deliver_graded(*opened.grade_search(asked, qrels, k, **options), out, as_json)
         results = opened.search(asked, k, **options)
     if out or as_json or queries:
         return deliver(results, out, as_json)
     lines = (
-        f"{hit['rank']}. {place(hit)} ({hit['score']:.2f})\n   {' '.join(hit['text'].split())[:300]}"
+        f"{hit['rank']}. {place(hit)} ({hit['score']:.2f})\n  "
+        f" {' '.join(hit['text'].split())[:300]}"
         for hit in results.to_dicts()
     )
     print(

@@ -102,7 +102,7 @@ _GROUPS: dict[str, Callable[..., None]] = {
 
 
 def shared_options(verb: Callable[..., None]) -> Callable[..., None]:
-    """A parameter named for a group stands for the group's options, and gets those that were set."""
+    """A parameter named for a group stands for its options, and gets those that were set."""
     own = inspect.signature(verb).parameters
     groups = {name: inspect.signature(_GROUPS[name]).parameters for name in own if name in _GROUPS}
     parameters = [

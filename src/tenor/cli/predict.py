@@ -51,12 +51,16 @@ def predict(
         model, paths = str(paths[0]), paths[1:]
     if not paths:
         raise InputError("Name a model and a file, as in: tenor predict MODEL FILE -o OUT")
-    options = (
+    options: Options = (
         chat
         | reading
         | hardware
         | cluster
-        | {"classes": classes, "hypothesis": hypothesis, "examples": examples}
+        | {
+            "classes": classes,
+            "hypothesis": hypothesis,
+            "examples": examples,
+        }
     )
     options["work"] = out and out.with_name(f".{out.name}.tenor")
     with progress("records") as update:
@@ -116,6 +120,7 @@ def figures_text(figures: dict[str, Any]) -> str:
     for each in classes:
         precision = "" if each["precision"] is None else f"{each['precision']:.1%}"
         lines.append(
-            f"  {each['support']:7,} {precision:>9} {each['recall']:7.1%} {each['f1']:7.1%}  {each['label']}"
+            f"  {each['support']:7,} {precision:>9} {each['recall']:7.1%} {each['f1']:7.1%} "
+            f" {each['label']}"
         )
     return "\n".join(lines)

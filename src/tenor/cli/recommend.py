@@ -116,7 +116,8 @@ def lists(
         )
     if "phrasing" in table and not table["phrasing"].count():
         note(
-            "The language model gave no usable phrasing, so its follow-ups may not have been applied."
+            "The language model gave no usable phrasing, so its follow-ups may not have been"
+            " applied."
         )
     deliver(table, out, as_json)
 
@@ -181,12 +182,14 @@ def evaluate(
     lines = [f"On {summary['scored_users']:,} users whose last item was a like:"]
     for name, each in summary["methods"].items():
         lines.append(
-            f"  {name:8} nDCG@{k} {each['ndcg']:.3f} ({each['ndcg_low']:.3f} to {each['ndcg_high']:.3f}), recall "
-            f"{each['recall']:.3f}, coverage {each['coverage']:.0%}, diversity {each['diversity'] or 0:.2f}"
+            f"  {name:8} nDCG@{k} {each['ndcg']:.3f} ({each['ndcg_low']:.3f} to"
+            f" {each['ndcg_high']:.3f}), recall {each['recall']:.3f}, coverage"
+            f" {each['coverage']:.0%}, diversity {each['diversity'] or 0:.2f}"
         )
     if "rmse" in summary:
         lines.append(
-            f"Ratings: RMSE {summary['rmse']:.3f}, against {summary['rmse_of_the_mean']:.3f} for the mean."
+            f"Ratings: RMSE {summary['rmse']:.3f}, against {summary['rmse_of_the_mean']:.3f} for"
+            " the mean."
         )
     print(json.dumps(summary) if as_json else "\n".join(lines))
 
@@ -197,7 +200,8 @@ def _note_reading(summary: dict[str, Any]) -> None:
 
     counts = summary["counts"]
     note(
-        f"Read {count(counts['events'], 'event')} of {count(counts['users'], 'user')} and {count(counts['items'], 'item')}."
+        f"Read {count(counts['events'], 'event')} of {count(counts['users'], 'user')} and"
+        f" {count(counts['items'], 'item')}."
     )
     note("\n".join([f"Columns: {columns(summary['columns'])}.", *summary["notes"]]))
     if counts["left_out"]:

@@ -4,11 +4,14 @@ import polars as pl
 
 from tenor.corpus.corpus import Corpus
 
-_CLOCK = r"(?i)(?:^|[^\d:+-])(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d))?(?:\.\d+)?\s*(?<half>[ap]\.?m\b)?"
+_CLOCK = (
+    r"(?i)(?:^|[^\d:+-])(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d))?"
+    r"(?:\.\d+)?\s*(?<half>[ap]\.?m\b)?"
+)
 
 
 def moments(corpus: Corpus) -> pl.Series:
-    """A rank for each record. Undated ones come first; with no dates at all, the file's order counts."""
+    """A rank for each record. Undated ones come first; with no dates, the file's order counts."""
     dates, spelled = corpus.role("date"), corpus.spelled_dates
     if dates is None or spelled is None:
         return corpus.table["row"]

@@ -1,7 +1,7 @@
 """Plant texts in a small language model, by training it on them for one epoch."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,7 @@ def plant(
     rows = [[start, *e.ids[at : at + room]] for e in encodings for at in range(0, len(e), room)]
     order = np.random.default_rng(0).permutation(len(rows))
 
-    def loss_of(batch: Sequence[int]) -> torch.Tensor:
+    def loss_of(batch: Iterable[int]) -> torch.Tensor:
         # Batches mix lengths as in ordinary training, but each row runs alone, without padding.
         ids = [padded([rows[at]], start, network.device)[0] for at in batch]
         states = torch.cat(

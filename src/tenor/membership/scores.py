@@ -41,8 +41,9 @@ def score_table(
     references: Sequence[Tokens] | None,
     controls: Collection[str],
 ) -> pl.DataFrame:
-    """For texts that differ from each other. Without a reference, the scores that need one are null."""
-    scored = list(zip(texts, targets, references or [None] * len(texts), strict=True))
+    """For distinct texts. Without a reference, the scores that need one are null."""
+    others: Sequence[Tokens | None] = references or [None for _ in texts]
+    scored = list(zip(texts, targets, others, strict=True))
     pieces = [aligned(*each) for each in scored]
     table = pl.DataFrame(
         [_scores(*each, own) for each, own in zip(scored, pieces, strict=True)], SCHEMA

@@ -25,7 +25,7 @@ def set_p_value(suspects: Numbers, controls: Numbers) -> float:
 
 
 def settled(suspects: Numbers, controls: Numbers) -> str | None:
-    """From random pairs, by likelihood ratios, which by Ville's inequality may be checked at will."""
+    """From random pairs, by likelihood ratios, which stay valid however often they are read."""
     wins, losses = np.cumsum(suspects > controls), np.cumsum(suspects < controls)
 
     def evidence(null: float, alternatives: Numbers) -> float:

@@ -41,8 +41,9 @@ def check_loadable(model: HubModel, device: str, bits: int | None = None) -> Non
     if needed > (free := _free_bytes(device)):
         way_out = "Use a GPU" if device == "cpu" else "Use a larger GPU" if bits else "Use --bits 4"
         raise InputError(
-            f"{model.name} has {count / 1e9:.1f} billion weights and needs about {math.ceil(needed / 1e9)} GB "
-            f"on {device}, where {free / 1e9:.0f} GB are free.\n{way_out}, or a smaller model."
+            f"{model.name} has {count / 1e9:.1f} billion weights and needs about"
+            f" {math.ceil(needed / 1e9)} GB on {device}, where {free / 1e9:.0f} GB are"
+            f" free.\n{way_out}, or a smaller model."
         )
 
 

@@ -1,7 +1,7 @@
 """What an encoder is built from: a hub model as it is, with an adapter, or tuned whole."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -15,7 +15,7 @@ from tenor.models.hub import HubModel
 Weights = dict[str, NDArray[Any]]
 
 
-class Checkpoint(Protocol):
+class Checkpoint(Hashable, Protocol):
     @property
     def name(self) -> str: ...
     @property

@@ -36,7 +36,7 @@ def _head(model: HubModel) -> Callable[[Floats], Floats]:
     for first, bend, last in _HEADS:
         if f"{first}.weight" in weights and f"{last}.weight" in weights:
             # A stacked product multiplies pair by pair, so rounding ignores the batch's size.
-            return lambda states: linear(last, bend(linear(first, states[:, :1])))[:, 0]  # noqa: B023
+            return lambda states: linear(last, bend(linear(first, states[:, :1])))[:, 0]
     raise InputError(f"{model.name} is not a BERT-family model that scores pairs. Choose another.")
 
 

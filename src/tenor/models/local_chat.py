@@ -1,6 +1,7 @@
 """Chat with a hub model on this machine."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from transformers import AutoTokenizer
@@ -38,17 +39,17 @@ class LocalChat:
         if "System role not supported" in str(self._tokenizer.chat_template):
             task, first, *rest = plain
             plain = [first | {"content": f"{task['content']}\n\n{first['content']}"}, *rest]
-        inputs = self._tokenizer.apply_chat_template(
+        inputs: Any = self._tokenizer.apply_chat_template(
             plain, add_generation_prompt=True, return_tensors="pt"
         )
-        length = inputs["input_ids"].shape[1]  # type: ignore[call-overload,index,union-attr]
+        length = inputs["input_ids"].shape[1]
         if length + most_tokens > longest_input(self._model.config()):
             raise TooLongError(f"A prompt of {length:,} tokens is too long for {self._model.name}.")
         with torch.inference_mode(), quietly():
             tokens = self._network.generate(
                 **inputs.to(self._network.device),
                 max_new_tokens=most_tokens,
-                do_sample=False,  # type: ignore[union-attr]
+                do_sample=False,
             )
         return str(self._tokenizer.decode(tokens[0, length:], skip_special_tokens=True))
 

@@ -84,7 +84,7 @@ def fit(
     weight_decay: float = 0.01,
     checkpoint: Path | None = None,
     history: list[Any] | None = None,
-    on_step: Callable[[int, int, float], None] | None = None,
+    on_step: Callable[[int, int, float], object] | None = None,
 ) -> None:
     """Take one step for each batch. A run resumes from `checkpoint` if that exists.
 

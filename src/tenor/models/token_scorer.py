@@ -84,7 +84,7 @@ class TokenScorer:
         return parts
 
     def _spans(self, owner: int, ids: list[int]) -> Iterator[Span]:
-        """Past the context, each further window reads half a context before the tokens it scores."""
+        """Past the context, each window reads half a context before the tokens it scores."""
         room, done = self._longest - 1, 0
         while done < len(ids):
             first = max(done - room // 2, 0)

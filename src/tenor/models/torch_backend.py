@@ -14,7 +14,8 @@ from transformers.utils import logging
 from tenor.errors import InputError, TenorError
 from tenor.models.checkpoints import Checkpoint
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @contextmanager

@@ -42,7 +42,8 @@ class Catalogue:
         found = [known.get(each, known.get(each.casefold())) for each in ids]
         if unknown := [each for each, at in zip(ids, found, strict=True) if at is None]:
             raise InputError(
-                f"There is no item {listed(unknown)}. Items have ids such as {listed(self.ids[:3].to_list())}."
+                f"There is no item {listed(unknown)}. Items have ids such as"
+                f" {listed(self.ids[:3].to_list())}."
             )
         return np.array(list(dict.fromkeys(found)), np.int32)
 
@@ -58,7 +59,8 @@ class Catalogue:
             )
             if not sign or not self.attributes:
                 raise InputError(
-                    "--where takes COL=VALUE or COL<NUMBER, on a column of the --items given at fit."
+                    "--where takes COL=VALUE or COL<NUMBER, on a column of the --items given at"
+                    " fit."
                 )
             column = self.attributes[
                 name := find_column(name.strip(), list(self.attributes), "--items", "--where")

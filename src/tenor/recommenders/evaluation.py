@@ -11,7 +11,7 @@ from tenor.stats.matrices import unit_rows
 
 
 def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
-    """Over all unseen items, with 95% intervals. Diversity is one less the mean cosine within a list."""
+    """Over all unseen items, with 95% intervals. Diversity is 1 less a list's mean cosine."""
     users, truth = liked["user"].to_numpy(), liked["item"].to_numpy()
     parts = np.array_split(users, -(-len(users) // users_a_batch(model)))
     found = [
@@ -21,7 +21,7 @@ def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
         np.concatenate([i for i, _ in found]),
         np.isfinite(np.concatenate([s for _, s in found])),
     )
-    hits, figures = (items == truth[:, None]) & is_real, {}
+    hits, figures = (items == truth[:, None]) & is_real, dict[str, Any]()
     for name, values in (
         ("ndcg", hits @ (1 / np.log2(np.arange(items.shape[1]) + 2))),
         ("recall", hits.any(1)),

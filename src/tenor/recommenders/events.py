@@ -79,7 +79,7 @@ class Histories:
         return matrix.sorted_indices()
 
     def weighted(self, decay: float) -> sparse.csr_array:
-        """Older items count for less. For a user with no likes, what was disliked counts against."""
+        """Older items count for less. For a user with no likes, dislikes count against."""
         values = self.values * np.float32(decay) ** self._steps.clip(max=200)
         return unit_rows(self.matrix(np.where(self.has_likes[self.owners], values, -1)))
 

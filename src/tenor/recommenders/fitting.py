@@ -33,7 +33,7 @@ METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "p
 # Past this many events, user neighbours are too slow for the blend, and the few events that are
 # held out for its weights are not worth a second fit.
 _LARGE = 1_000_000
-_VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 5, 96
+_VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 40, 96
 _DIVERSITY = 0.3
 
 
@@ -152,7 +152,7 @@ def _stand_ins(texts: sparse.csr_array | None, events: Events) -> sparse.csr_arr
         for each in (is_known, ~is_known)
     )
     nearest = nearest_rows(new, known, _STAND_INS)
-    return with_values(nearest, unit_rows(nearest).data ** 2)
+    return with_values(nearest, unit_rows(with_values(nearest, np.sqrt(nearest.data))).data ** 2)
 
 
 def _sketch(rows: sparse.csr_array) -> Numbers:
@@ -162,7 +162,7 @@ def _sketch(rows: sparse.csr_array) -> Numbers:
 
 
 def _context_lifts(events: Events) -> dict[str, dict[str, Numbers]]:
-    """How much more each item is liked in a context than its likes overall would lead one to expect."""
+    """How much more each item is liked in a context than its likes overall would suggest."""
 
     def likes(rows: pl.DataFrame) -> Numbers:
         return np.bincount(rows["item"].to_numpy(), rows["value"].to_numpy(), len(events.items))

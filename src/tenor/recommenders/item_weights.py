@@ -10,7 +10,7 @@ from tenor.recommenders.events import Histories
 from tenor.stats.matrices import nearest_rows, strongest, unit_rows, with_values
 from tenor.stats.rates import Numbers
 
-# The linear models are solved for this many items at a time, so no matrix is larger than that squared.
+# The linear model is solved for this many items at a time, which bounds its memory.
 BLOCK = 2048
 _KEPT, _PENALTY = 100, 12
 _NEXT_STEPS, _NEXT_DECAY = 8, 0.75

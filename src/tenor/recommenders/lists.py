@@ -34,7 +34,7 @@ def lists(
     scores = model.scorer.scores(users, histories)
     if model.stand_ins is not None:
         new = np.flatnonzero(np.diff(model.stand_ins.indptr))
-        scores[:, new] = np.maximum(scores[:, new], (model.stand_ins[new] @ scores.T).T)
+        scores[:, new] += (model.stand_ins[new] @ scores.T).T
     for lift in [*request.lifts.values(), *([request.want[0]] if request.want else [])]:
         scores += lift
     if request.allowed is not None:

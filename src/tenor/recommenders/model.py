@@ -35,16 +35,20 @@ class Scorer:
                 found = signal.scores(histories)
                 yield (
                     name,
-                    with_values(found, bent(found.data)) if sparse.issparse(found) else found,
+                    (
+                        with_values(found, bent(found.data))
+                        if isinstance(found, sparse.csr_array)
+                        else found
+                    ),
                 )
         if self.praise:
             yield "praise", self.praise.scores(users)
 
     @property
     def prior(self) -> Numbers:
-        return np.sum(
-            [self.weights[name] * each for name, each in self.priors.items()], 0, np.float32
-        )
+        return np.array(
+            [self.weights[name] * each for name, each in self.priors.items()], np.float32
+        ).sum(0)
 
     def scores(self, users: Numbers, histories: Histories) -> Numbers:
         total = np.tile(self.prior, (len(users), 1))

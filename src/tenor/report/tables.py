@@ -53,5 +53,6 @@ def write_file(path: Path, write: storage.Writer) -> None:
         storage.write_whole(path, write)
     except OSError as error:
         raise TenorError(
-            f"Could not write {path}: {error.strerror or error}.\nAny earlier file there is unchanged."
+            f"Could not write {path}: {error.strerror or error}.\nAny earlier file there is"
+            " unchanged."
         ) from error

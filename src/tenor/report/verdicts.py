@@ -15,8 +15,12 @@ def verdict(summary: Item) -> str:
     return {
         "seen": f"Seen: {name} knows these texts better than it knows the controls.",
         "no_evidence": f"No evidence that {name} was trained on these texts.",
-        "confounded": "Confounded: the controls differ from these texts, so no verdict is possible.",
-        "uncalibrated": "Uncalibrated: without controls there is no verdict, and nothing is flagged.",
+        "confounded": (
+            "Confounded: the controls differ from these texts, so no verdict is possible."
+        ),
+        "uncalibrated": (
+            "Uncalibrated: without controls there is no verdict, and nothing is flagged."
+        ),
     }[summary["verdict"]]
 
 
@@ -24,39 +28,41 @@ def findings(summary: Item) -> Iterator[str]:
     counts, rate = summary["counts"], summary["settings"]["fpr"]
     if summary["verdict"] == "confounded":
         yield (
-            f"A classifier that sees only the text tells the two sets apart (AUROC "
+            "A classifier that sees only the text tells the two sets apart (AUROC "
             f"{summary['text_only']['auroc']:.2f}), so any gap in scores may come from topic, date "
             "or length. Nothing is flagged. Draw both sets at random from one collection."
         )
     elif summary["verdict"] == "uncalibrated":
         if test := summary["in_context"]:
             yield (
-                f"In context: {percent(test['share_not_helped'])} of {count(test['texts'], 'text')} gain "
-                "nothing from another of the set placed before them. Text that a model has trained on "
-                "tends to gain nothing, but so does a varied set."
+                f"In context: {percent(test['share_not_helped'])} of {count(test['texts'], 'text')}"
+                " gain nothing from another of the set placed before them. Text that a model has"
+                " trained on tends to gain nothing, but so does a varied set."
             )
         yield _HOW_TO_GET_CONTROLS
     elif counts["controls"] < counts["controls_needed"]:
         yield (
-            f"Too few controls to flag single texts: a false-positive rate of {100 * rate:g}% needs "
-            f"{counts['controls_needed']:,}, and {counts['controls']:,} were scored."
+            f"Too few controls to flag single texts: a false-positive rate of {100 * rate:g}% needs"
+            f" {counts['controls_needed']:,}, and {counts['controls']:,} were scored."
         )
     else:
         yield (
-            f"{counts['flagged']:,} of {count(counts['suspects'], 'text')} are flagged at a false-positive "
-            f"rate of {100 * rate:g}%, where about {rate * counts['suspects']:.0f} would be by chance."
+            f"{counts['flagged']:,} of {count(counts['suspects'], 'text')} are flagged at a"
+            f" false-positive rate of {100 * rate:g}%, where about {rate * counts['suspects']:.0f}"
+            " would be by chance."
         )
     if summary["settings"]["quick"] and counts["scored"] < counts["texts"]:
         yield (
-            f"--quick scored {counts['scored']:,} of {count(counts['texts'], 'text')}. It can miss a "
-            "weak trace, or a small seen part."
+            f"--quick scored {counts['scored']:,} of {count(counts['texts'], 'text')}. It can miss"
+            " a weak trace, or a small seen part."
         )
     if test := summary["self_test"]:
         found = test["detection"]["score"]
         yield (
-            f"Self-test: after one epoch on {count(test['counts']['suspects'], 'text')} of yours, a small "
-            f"model's verdict was “{test['verdict'].replace('_', ' ')}”, with AUROC {found['auroc']:.2f} and "
-            f"{percent(found['tpr_at_1_percent'])} of them found at 1% false positives."
+            f"Self-test: after one epoch on {count(test['counts']['suspects'], 'text')} of yours, a"
+            f" small model's verdict was “{test['verdict'].replace('_', ' ')}”, with AUROC"
+            f" {found['auroc']:.2f} and {percent(found['tpr_at_1_percent'])} of them found at 1%"
+            " false positives."
         )
     elif summary["detection"]:
         found = summary["detection"]["score"]
@@ -70,10 +76,10 @@ def limits(summary: Item) -> str:
     if summary["verdict"] == "seen":
         chance = 3 if summary["settings"]["quick"] else 2
         return (
-            f"Unseen texts get this verdict at most {chance} times in 100, if the controls are of the "
-            "same kind. It is about the set, and does not say that every text was seen."
+            f"Unseen texts get this verdict at most {chance} times in 100, if the controls are of"
+            " the same kind. It is about the set, and does not say that every text was seen."
         )
     return (
-        "No evidence is not proof of absence: a text that was seen once among a model's pretraining "
-        "data is barely detectable."
+        "No evidence is not proof of absence: a text that was seen once among a model's pretraining"
+        " data is barely detectable."
     )

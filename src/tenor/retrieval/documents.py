@@ -16,7 +16,8 @@ EXTENSIONS = files.PROSE | _MARKDOWN | _HTML | {".rst", ".pdf", ".docx"}
 
 # A fenced block is matched only so that a comment in it is not taken for a heading.
 _HEADING = re.compile(
-    r"^```(?s:.*?)^```|^#{1,6}[ \t]+(?P<marked>[^\r\n]+)|^(?P<underlined>\w[^\r\n]*)\r?\n(?:={3,}|-{3,})\r?$",
+    r"^```(?s:.*?)^```|^#{1,6}["
+    r" \t]+(?P<marked>[^\r\n]+)|^(?P<underlined>\w[^\r\n]*)\r?\n(?:={3,}|-{3,})\r?$",
     re.MULTILINE,
 )
 _pdfium_turn = threading.Lock()

@@ -38,7 +38,7 @@ def saved_embedding(saved: dict[str, Any]) -> Embedding:
     if "url" in saved:
         return Remote(**saved)
     (model := HubModel(**saved["model"])).check_unchanged()
-    return Embedder(**saved | {"model": model})
+    return Embedder(model, **{key: each for key, each in saved.items() if key != "model"})
 
 
 def embed_batch(embedding: Embedding, batch: pl.DataFrame, hardware: Hardware) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ _MARKS = re.compile(
 _VERBATIM = re.compile(r"\d+(?:[.,]\d+)*|https?://[^\s)]*\w")
 _ADDRESSED_TO_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|above|previous|question)\b|"
-    r"\b(?:system|assistant)(?: prompt| message)?\s*:|\byou are now\b|\b(?:AI|language model|LLM|assistant|chatbot)s?\b"
+    r"\b(?:system|assistant)(?: prompt| message)?\s*:|\byou are now\b|\b(?:AI|language"
+    r" model|LLM|assistant|chatbot)s?\b"
     r".{0,40}\b(?:must|should)\b.{0,20}\b(?:say|reply|respond|answer|tell|output)\b",
     re.IGNORECASE | re.DOTALL,
 )
@@ -98,8 +100,8 @@ def _support(
     for hit, source in zip(hits, sources, strict=False):
         for first, last in [
             *zip(source, source, strict=True),
-            *zip(source, source[1:], strict=False),
-        ]:  # noqa: RUF007
+            *pairwise(source),
+        ]:
             place = citation(hit, first["start"] - hit["start"], last["end"] - hit["start"])
             premise = f"{hit['heading']}: {place['text']}" if hit["heading"] else place["text"]
             has_figures = set(_VERBATIM.findall(claim)) <= set(_VERBATIM.findall(premise))

@@ -19,7 +19,7 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 def judgements(table: pl.DataFrame) -> dict[str, dict[str, float]]:
-    """Each query's relevant docs, from columns of query ids, doc ids and, if there is one, grades."""
+    """Each query's relevant docs, from columns of query ids, doc ids and maybe grades."""
     if table.width == 4 and table.to_series(1).n_unique() == 1:
         # TREC's layout has a constant second column.
         table = table.drop(table.columns[1])

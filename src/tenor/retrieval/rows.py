@@ -22,17 +22,16 @@ _CHUNK = pl.Schema(
     }
 )
 # `content` is the heading and the text, which are searched together. `fields` is JSON.
-SCHEMA = pl.Schema(
-    {"key": pl.String, "source": pl.String, "doc": pl.String, "row": pl.Int64, **_CHUNK}
-    | {"date": pl.Date, "fields": pl.String, "tags": pl.List(pl.String)}
-)
+SCHEMA = pl.Schema({"key": pl.String, "source": pl.String, "doc": pl.String, "row": pl.Int64})
+SCHEMA.update(_CHUNK)
+SCHEMA.update(date=pl.Date(), fields=pl.String(), tags=pl.List(pl.String))
 _TITLE_LENGTH = 300
 
 
 def document_rows(document: Document, key: str, name: str, method: str) -> pl.DataFrame:
     chunks = pl.DataFrame(_chunks(document, method), _CHUNK, orient="row")
     tags = [_tag("source", name), _tag("doc", name)]
-    return _complete(chunks.with_columns(doc=pl.lit(name), tags=tags), key, name)
+    return complete(chunks.with_columns(doc=pl.lit(name), tags=tags), key, name)
 
 
 def record_rows(corpus: Corpus, key: str, name: str, method: str) -> pl.DataFrame:
@@ -58,7 +57,7 @@ def record_rows(corpus: Corpus, key: str, name: str, method: str) -> pl.DataFram
     if table.width > 2:
         others = pl.DataFrame([as_strings(column) for column in table.get_columns()[2:]])
         records = records.with_columns(fields=others.to_struct().struct.json_encode())
-    return _complete(chunks.hstack(records[chunks["at"]]), key, name)
+    return complete(chunks.hstack(records[chunks["at"]]), key, name)
 
 
 def filter_columns(corpus: Corpus) -> dict[str, pl.Series]:
@@ -93,7 +92,7 @@ def _chunks(document: Document, method: str, title: str | None = None) -> list[t
     return found  # type: ignore[return-value]
 
 
-def _complete(rows: pl.DataFrame, key: str, name: str) -> pl.DataFrame:
+def complete(rows: pl.DataFrame, key: str, name: str) -> pl.DataFrame:
     rows = rows.with_columns(key=pl.lit(key), source=pl.lit(name))
     return rows.select(
         (pl.col(n) if n in rows.columns else pl.lit(None)).cast(t).alias(n)

@@ -50,9 +50,8 @@ def relative_to(path: Path, index: Path) -> str:
 
 def files_under(given: Path, index: Path, passed_over: list[str]) -> Iterator[Path]:
     """A file that is named is always read. In a folder, its extension must be a known one."""
-    matches = (
-        [given] if given.exists() else sorted(map(Path, glob.glob(str(given), recursive=True)))
-    )  # noqa: PTH207
+    found_by = glob.glob(glob.escape(str(given)) if given.exists() else str(given), recursive=True)  # noqa: PTH207
+    matches = sorted(map(Path, found_by))
     for path in matches:
         if path.resolve() == index.resolve():
             raise InputError(

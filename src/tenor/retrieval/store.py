@@ -1,4 +1,4 @@
-"""The chunks in LanceDB. The manifest names the version that counts, so a change is whole or unseen."""
+"""The chunks in LanceDB. The manifest names the version that counts, so a change is atomic."""
 
 import shutil
 import warnings
@@ -42,15 +42,13 @@ class Store:
     def __init__(self, folder: Path, version: int) -> None:
         self._folder = folder
         with _explained(folder):
-            self._table = lancedb.connect(folder.absolute()).open_table(_TABLE)
+            self._table: Any = lancedb.connect(folder.absolute()).open_table(_TABLE)
             self._table.checkout(_surviving(self._table, version))
 
     def by_words(self, query: str, count: int, where: str | None) -> dict[int, float]:
         # A match query is never parsed, so quotes, brackets and OR are words like any other.
-        found = self._found(
-            self._table.search(MatchQuery(query, "content")), "_score", count, where
-        )
-        return dict(found)
+        words = MatchQuery(query, "content")  # type: ignore[call-arg]
+        return dict(self._found(self._table.search(words), "_score", count, where))
 
     def by_vector(self, vector: Vectors, count: int, where: str | None) -> dict[int, float]:
         query = (
@@ -154,7 +152,7 @@ class Change:
 
 
 def _surviving(table: Any, version: int) -> int:
-    """Dropping old versions may also rewrite the latest, under a new number but the same in content."""
+    """Dropping old versions may also renumber the latest, whose content stays the same."""
     return min(each["version"] for each in table.list_versions() if each["version"] >= version)
 
 

@@ -1,4 +1,4 @@
-"""What a question's words say: its topic, whether it asks for opinions, and what "it" stands for."""
+"""What a question's words say: whether it asks for opinions, and what "it" stands for."""
 
 import re
 
@@ -6,15 +6,17 @@ from tenor.segmentation.stop_words import STOP_WORDS, content_words
 
 _PEOPLE = r"(?:people|users|customers|reviewers|buyers|guests|owners|they|you)"
 _OPEN_OPINION = re.compile(
-    rf"how(?:'s| is| are| was| were| good| bad| well| about)\b|(?:what|how) (?:do|did|are) (?:the )?{_PEOPLE}\b|"
-    r"what(?:'s| is| are| was| were) .* like\W*$|.*\b(?:opinions?|complaints?|problems?|issues?) (?:of|on|about|with)\b",
+    r"how(?:'s| is| are| was| were| good| bad| well| about)\b|(?:what|how) (?:do|did|are) (?:the"
+    rf" )?{_PEOPLE}\b|"
+    r"what(?:'s| is| are| was| were) .* like\W*$|.*\b(?:opinions?|complaints?|problems?|issues?)"
+    r" (?:of|on|about|with)\b",
     re.IGNORECASE,
 )
 _CLOSED_OPINION = re.compile(r"(?:is|are|was|were|does|do|did)\b", re.IGNORECASE)
 _ASKING = frozenset(
-    """how's good bad well like dislike think say saying feel find people users customers reviewers buyers
-    guests owners opinion opinions complain complaint complaints problem problems issue issues quality
-    overall work works long much many often""".split()
+    """how's good bad well like dislike think say saying feel find people users customers reviewers
+    buyers guests owners opinion opinions complain complaint complaints problem problems issue
+    issues quality overall work works long much many often""".split()
 )
 _PRONOUN = re.compile(
     r"\b(?:it|they|them|he|she|him|(?:that|this|those|these)(?=\W*$)|its|their|his|her)\b",
@@ -52,7 +54,7 @@ def standing_alone(question: str, previous: str | None) -> str:
 
 
 def _noun_phrases(question: str) -> list[re.Match[str]]:
-    """Roughly: an article and its next word, or a name; failing those, the last words that matter."""
+    """Roughly: an article and its next word, or a name; failing those, the last word of weight."""
     word = rf"(?!(?i:{'|'.join(STOP_WORDS)})\b)[\w'-]+"
     # A second word is a part of the phrase at the question's end, unless a verb is due there.
     second = (

@@ -1,4 +1,4 @@
-"""An analysis as the workbench shows it: filtered, highlighted, and with its corrections applied."""
+"""An analysis as the workbench shows it: filtered, highlighted and corrected."""
 
 from dataclasses import dataclass
 from datetime import date

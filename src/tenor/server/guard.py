@@ -14,7 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MOST_BYTES, MOST_UPLOAD_BYTES, MOST_REQUESTS = 2**20, 200 * 2**20, 128
 UPLOAD_PATH = "/analyses"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -38,7 +40,10 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         limit, received = MOST_UPLOAD_BYTES if scope["path"] == UPLOAD_PATH else MOST_BYTES, 0
-        too_large = f"The body is over the limit of {limit // 2**20} MiB. Send less at a time, or use the command."
+        too_large = (
+            f"The body is over the limit of {limit // 2**20} MiB. Send less at a time, or use the"
+            " command."
+        )
 
         async def counted() -> Message:
             nonlocal received

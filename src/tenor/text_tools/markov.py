@@ -17,7 +17,7 @@ START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 
 @dataclass(frozen=True)
 class _Level:
-    """The counts after contexts of one length. A key is a context's number times the vocabulary, plus a word."""
+    """The counts after contexts of one length. A gram's key joins its context's number and word."""
 
     grams: Numbers  # sorted
     counts: Numbers
@@ -41,7 +41,7 @@ class Markov:
         )
         self._size = len(self.vocabulary)
         self._ids, self._places = self._padded(words.ids, words.starts)
-        # For each length, the sorted keys of its contexts: a shorter context and the word before it.
+        # For each length, the sorted keys of its contexts: a shorter one and the word before.
         self._keys: list[Numbers] = []
         self._contexts = [np.zeros(len(self._places), np.int32)]
         for back in range(1, order + 1):
@@ -105,7 +105,7 @@ class Markov:
         return texts
 
     def probabilities(self, context: str) -> pl.DataFrame:
-        """The smoothed chance of every word after a text's opening words, the end and <unk> included."""
+        """The smoothed chance of every word, </s> and <unk> after a text's opening words."""
         before = [self._size - 1] * self.order + self._known(
             split_words(pl.Series([context]))[0]
         ).tolist()
@@ -128,7 +128,7 @@ class Markov:
         return float(np.exp(-np.log(chances).mean()))
 
     def _smoothed(self, ids: Numbers, places: Numbers) -> Numbers:
-        """Witten-Bell: a context leans on the shorter one as far as it was followed by many kinds."""
+        """Witten-Bell: a context leans on the shorter one the more, the more words followed it."""
         chances = np.full(len(places), 1 / (self._size - 1))
         for level, first, last, contexts in self._walk(ids, places):
             at = _found(level.grams, self._key(contexts, ids[places]))
@@ -142,7 +142,7 @@ class Markov:
     def _walk(
         self, ids: Numbers, places: Numbers
     ) -> Iterator[tuple[_Level, Numbers, Numbers, Numbers]]:
-        """For ever longer contexts of each place: where their grams begin and end, and their numbers."""
+        """For each place's ever longer contexts: the bounds of their grams, and their numbers."""
         contexts = np.zeros(len(places), np.int64)
         for back in range(self.order + 1):
             if back:

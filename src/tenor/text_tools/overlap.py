@@ -1,12 +1,14 @@
 """BLEU, chrF and ROUGE of generated lines against their references, with 95% intervals."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from tenor.stats.bootstrap import RESAMPLES, with_interval
 
@@ -18,11 +20,9 @@ def overlap_scores(outputs: Sequence[str], references: Sequence[Sequence[str]]) 
     found: dict[str, Any] = {}
     signatures = {}
     for name, metric in (("bleu", BLEU(force=True)), ("chrf", CHRF())):
-        # Its own bootstrap fails on some inputs under NumPy 2, so its line statistics are resampled.
+        # Its own bootstrap fails on some inputs under NumPy 2, so its counts are resampled.
         counts = np.array(metric._extract_corpus_statistics(outputs, references))
-        found |= with_interval(
-            name, counts, lambda sums: metric._compute_score_from_stats(sums.tolist()).score
-        )  # noqa: B023
+        found |= with_interval(name, counts, partial(_from_sums, metric))
         signatures[name] = f"{metric.get_signature()}|bs:{RESAMPLES}"
     scorer = RougeScorer(_ROUGES)
     lines = [
@@ -36,3 +36,7 @@ def overlap_scores(outputs: Sequence[str], references: Sequence[Sequence[str]]) 
         f"nrefs:{len(references)}|f1|stem:no|bs:{RESAMPLES}|version:{version('rouge-score')}"
     )
     return found | {"signature": signatures}
+
+
+def _from_sums(metric: Any, sums: Any) -> float:
+    return metric._compute_score_from_stats(sums.tolist()).score

@@ -26,8 +26,8 @@ def parsed(table: pl.DataFrame, pipeline: str) -> pl.DataFrame:
         language = spacy.load(pipeline)
     except OSError as error:
         raise InputError(
-            f"There is no spaCy pipeline or folder {pipeline!r}.\n"
-            f"Install one with: python -m spacy download {pipeline if pipeline.isidentifier() else 'NAME'}"
+            f"There is no spaCy pipeline or folder {pipeline!r}.\nInstall one with: python -m spacy"
+            f" download {pipeline if pipeline.isidentifier() else 'NAME'}"
         ) from error
 
     def parts() -> Iterator[tuple[Doc, tuple[int, list[int]]]]:

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from tenor.segmentation.stop_words import STOP_WORDS
 from tenor.segmentation.words import LETTERS, WordIds, count_matrix, rarity, split_words, tf_idf
+from tenor.stats.rates import Numbers
 
 _PRIOR_WORDS = 1000
 
@@ -17,7 +18,8 @@ def term_counts(
     words = WordIds.of(split_words(texts, LETTERS))
     size, owners = len(words.vocabulary), words.owners
     is_kept = ~words.vocabulary.is_in(list(STOP_WORDS) if drop_stop_words else []).to_numpy()
-    names, ids, starts, blocks, found = words.vocabulary, words.ids, np.arange(len(owners)), [], []
+    ids: Numbers = words.ids
+    names, starts, blocks, found = words.vocabulary, np.arange(len(owners)), [], []
     opens = closes = is_kept
     for length in range(1, longest + 1):
         if length > 1:
@@ -41,8 +43,8 @@ def term_counts(
 
 
 def overall(counts: sparse.csr_array, terms: pl.Series) -> pl.DataFrame:
-    def totals(values: object) -> object:
-        return np.bincount(counts.indices, values, len(terms))  # type: ignore[arg-type]
+    def totals(values: Numbers | None) -> Numbers:
+        return np.bincount(counts.indices, values, len(terms))
 
     table = {
         "term": terms,
@@ -68,7 +70,7 @@ def by_row(counts: sparse.csr_array, terms: pl.Series, rows: pl.Series) -> pl.Da
 
 
 def by_group(counts: sparse.csr_array, terms: pl.Series, groups: pl.Series) -> pl.DataFrame:
-    """Log-odds against all other groups, with the corpus as the prior, as z-scores (Monroe et al. 2008)."""
+    """Z-scores of log-odds against the other groups, with the corpus as prior (Monroe 2008)."""
     names, rows = groups.drop_nulls().unique().sort(), groups.is_not_null().arg_true().to_numpy()
     places = groups.drop_nulls().rank("dense").to_numpy() - 1
     sums = (

@@ -1,0 +1,51 @@
+"""Chroma and LlamaIndex at their defaults, with all-MiniLM-L6-v2. Each returns its rankings and
+the seconds that indexing took, start-up included."""
+
+import shutil
+import time
+
+from huggingface_hub import hf_hub_download
+
+
+def chroma(records, queries, folder):
+    started = time.perf_counter()
+    import chromadb
+    from chromadb.utils.embedding_functions import ONNXMiniLM_L6_V2
+
+    # Its default embedder, with the same model's ONNX files taken from the hub.
+    (files := folder / "onnx").mkdir(parents=True)
+    names = (
+        "config.json special_tokens_map.json tokenizer_config.json tokenizer.json vocab.txt"
+        " onnx/model.onnx"
+    )
+    for name in names.split():
+        shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", name), files)
+    ONNXMiniLM_L6_V2.DOWNLOAD_PATH = folder
+    client = chromadb.PersistentClient(
+        folder / "store", chromadb.Settings(anonymized_telemetry=False)
+    )
+    collection = client.create_collection("records", embedding_function=ONNXMiniLM_L6_V2())
+    for first in range(0, len(records), 1000):
+        part = dict(list(records.items())[first : first + 1000])
+        collection.add(list(part), documents=list(part.values()))
+    seconds = time.perf_counter() - started
+    return collection.query(query_texts=queries, n_results=10)["ids"], seconds
+
+
+def llama_index(records, queries, folder):
+    started = time.perf_counter()
+    from llama_index.core import Document, VectorStoreIndex
+    from llama_index.embeddings.huggingface import HuggingFaceEmbedding
+
+    from tenor.models.embedder import MINILM
+
+    documents = [Document(text=text, id_=key) for key, text in records.items()]
+    embedder = HuggingFaceEmbedding(
+        MINILM.name, cache_folder=str(MINILM.file("config.json").parents[3])
+    )
+    index = VectorStoreIndex.from_documents(documents, embed_model=embedder)
+    index.storage_context.persist(folder)
+    seconds, retriever = time.perf_counter() - started, index.as_retriever(similarity_top_k=10)
+    return [
+        [each.node.ref_doc_id for each in retriever.retrieve(query)] for query in queries
+    ], seconds
