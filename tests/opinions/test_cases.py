@@ -91,9 +91,9 @@ def test_another_language_is_skipped():
 
 def test_an_opinion_without_an_aspect_spans_its_clause():
     text = "I like the idea, but it keeps logging me out."
-    [opinion] = tenor.analyze([text]).opinions.filter(pl.col("aspect").is_null()).to_dicts()
+    [opinion] = tenor.analyze([text]).opinions.filter(polarity="negative").to_dicts()
     assert text[opinion["start"] : opinion["end"]] == "it keeps logging me out"
-    assert opinion["polarity"] == "negative"
+    assert opinion["aspect"] is None
 
 
 def test_the_question_asked_sets_the_side():
