@@ -140,7 +140,7 @@ def _one_epoch(rows):
 
 def trainer(data, _):
     """Whole processes. tenor also validates, converts to int8 and writes its account."""
-    rows = rows_of(data / "mrpc" / "train")[:1600]
+    rows = rows_of(data / "mrpc" / "train")[:1000]
     used, own = clocked(alone, _one_epoch, rows)
     for bf16 in (False, True):
         _, seconds = clocked(

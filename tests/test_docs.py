@@ -16,10 +16,16 @@ NEEDS = {"ask.md": "lancedb", "audit.md": "transformers", "text.md": "en_core_we
 def examples(page):
     """Python blocks, and the commands in shell blocks. Blocks with placeholders are marked text."""
     for language, code in re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S):
-        yield from [code] if language == "python" else map(shlex.split, re.findall(r"(?m)(?:^|&& )tenor (.*)", code))
+        yield from (
+            [code]
+            if language == "python"
+            else map(shlex.split, re.findall(r"(?m)(?:^|&& )tenor (.*)", code))
+        )
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name
+)
 def test_examples_run(page, tmp_path, monkeypatch):
     pytest.importorskip(NEEDS.get(page.name, "json"))
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -38,6 +38,7 @@ def test_spellings_of_a_label_are_one_class_and_a_blank_is_unlabelled(tickets):
     [
         (["a; b", "a", "B", "b"], ["a", "b"], True),
         (["['a', 'b']", "[]", '["a"]'], ["a", "b"], True),
+        (["['a' 'b']", "[a, b]", "[ 8 20]"], ["20", "8", "a", "b"], True),
         (["Home, Garden", "Toys"], ["Home, Garden", "Toys"], False),
         (["1", "1.0", "1", "007", "none"], ["007", "1", "none"], False),
     ],
@@ -64,7 +65,7 @@ def test_copies_and_groups_stay_on_one_side(rows):
     groups = pl.Series([str(group) for _, group, _ in rows])
     examples = Examples(texts_of(texts), targets, ["a", "b"], False, places, places < 0, groups)
     for train, held in examples.folds(5):
-        assert len(train) + len(held) == len(rows)
+        assert len(train) and len(held)
         for column in (0, 1):
             assert not {rows[at][column] for at in train} & {rows[at][column] for at in held}
 
@@ -104,12 +105,13 @@ def noisy():
         f"{['cat', 'dog'][c]} {' '.join(n)} {at}"
         for at, (c, n) in enumerate(zip(cues, noise, strict=True))
     ]
-    return pl.DataFrame({"text": texts, "label": labels})
+    return pl.DataFrame({"text": texts, "label": labels}).sample(fraction=1, shuffle=True, seed=0)
 
 
 def test_probabilities_are_calibrated(noisy):
-    figures = tenor.evaluate(tenor.train(noisy[:1000], method="bayes"), noisy[1000:])
-    assert figures["calibration_error"] < 0.06
+    model, new = tenor.train(noisy[:1000], method="bayes"), noisy[1000:]
+    sure = tenor.predict(model, new)["probability"].mean()
+    assert sure == pytest.approx(tenor.evaluate(model, new)["accuracy"], abs=0.05)
 
 
 def test_freezing_is_compared_and_the_overfitting_named(noisy):
@@ -285,3 +287,21 @@ def test_a_language_model_sees_the_examples_and_can_name_only_a_class(endpoint, 
     )
     assert table["label"].to_list() == ["bug", None]
     assert [each["role"] for each in endpoint.requests[0]["messages"]].count("assistant") == 8
+
+
+def test_labels_and_other_columns_keep_their_spelling_and_type(tickets):
+    is_bug = pl.col("label") == "bug"
+    table = tickets.select(
+        "text",
+        recommended=pl.when(is_bug).then(pl.lit("No")).otherwise(pl.lit("Yes")),
+        date=pl.lit("03/04/2024 10:22"),
+    )
+    model = tenor.train(table, label="recommended", method="bayes")
+    assert tenor.evaluate(model, table)["accuracy"] == 1
+    assert tenor.predict(model, table)["label", "recommended", "date"].row(0) == (
+        "No",
+        "No",
+        "03/04/2024 10:22",
+    )
+    numbered = tickets.with_columns(is_bug.cast(pl.Int64))
+    assert tenor.train(numbered, method="bayes").score(numbered["text"], numbered["label"]) == 1

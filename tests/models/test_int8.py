@@ -45,7 +45,6 @@ def test_a_damaged_cache_says_what_to_delete(tmp_path, monkeypatch):
     [
         "cross-encoder/ms-marco-MiniLM-L6-v2",
         "cross-encoder/nli-MiniLM2-L6-H768",
-        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     ],
 )
 def test_each_family_scores_pairs_as_transformers_does(name):
@@ -68,3 +67,13 @@ def test_windows_lose_no_token_of_a_pair(first, second):
     assert max(len(each.ids) for each in windows) <= 32
     wanted = {token for ids in framer.ids([*sides[0], *sides[1]]) for token in ids}
     assert wanted <= {token for each in windows for token in each.ids}
+
+
+def test_distilbert_embeds_as_it_does_in_torch():
+    pytest.importorskip("transformers")
+    from tenor.models.torch_backend import TorchEncoder
+
+    model = HubModel.named("distilbert/distilbert-base-uncased")
+    ids = [open_framer(model).windows(["The hinge squeaks."])[0].ids]
+    quick, exact = Int8Encoder(model, 1)(ids).ravel(), TorchEncoder(model, "cpu")(ids).ravel()
+    assert np.corrcoef(quick, exact)[0, 1] > 0.98

@@ -217,3 +217,18 @@ def test_the_command_fits_lists_and_evaluates(events, tmp_path, command):
         "no column that looks like the user"
         in command("recommend", "fit", "r.csv", "-o", "m", "--user", "none").stderr
     )
+
+
+def test_a_blank_does_not_undo_a_dislike_and_items_join_by_name():
+    table = pl.DataFrame({"user": "u", "item_id": [1, 1, 2], "rating": [1, None, 5]})
+    items = pl.DataFrame(
+        {
+            "index": [0, 1, 2],
+            "item_id": [1, 2, 3],
+            "title": list("abc"),
+            "price": ["1.299,00 €", "$1,299", "12,50"],
+        }
+    )
+    events, catalogue, _ = read_events(table, items, ())
+    assert events.histories.values.tolist() == [1, 0] and catalogue.names.to_list() == list("abc")
+    assert catalogue.meeting(["price<100"]).tolist() == [False, False, True]

@@ -57,6 +57,8 @@ def test_an_opinion_question_gets_both_sides_and_their_split(tmp_path):
             "And for York?",
             "What does shipping cost to Leeds for York?",
         ),
+        ("How is the lid?", "How long does it take to ship?", "How long does it take to ship?"),
+        ("How is the lid?", "Does the pot hum when it boils?", "Does the pot hum when it boils?"),
         ("How long is the warranty?", "Where is the warehouse?", "Where is the warehouse?"),
     ],
 )
@@ -167,3 +169,13 @@ def test_a_real_server_and_the_same_model_here_give_a_cited_answer(handbook, mon
     for found in answers:
         assert "two years" in found["answer"] and found["citations"][0]["heading"] == "Warranty"
         assert found["kind"] == "generated" or found["withheld"]
+
+
+@pytest.mark.parametrize(
+    ("years", "answer"), [((2020, 2026), "three years"), ((2026, 2020), "one year")]
+)
+def test_recency_chooses_between_two_answers(tmp_path, years, answer):
+    texts = ["The warranty lasts one year.", "The warranty lasts three years."]
+    table = pl.DataFrame({"text": texts, "date": [f"{year}-01-01" for year in years]})
+    (index := tenor.Index(tmp_path)).add(table)
+    assert answer in asked(index, recency=30)["answer"]

@@ -185,3 +185,14 @@ def test_a_large_index_is_approximate_and_still_follows_edits(index, tickets, mo
     assert index.search("striped horse")["text"][0] == "A zebra ate it"
     assert index.search("login", where="label=odd")["text"].to_list() == ["A zebra ate it"]
     assert table["text"][0] not in index.search(table["text"][0])["text"]
+
+
+def test_a_heading_without_text_is_kept_and_a_glob_forgets_deleted_files(docs, index):
+    (docs / "halo.md").write_text("# Halo\n## Cover\nTwo years.\n## Closed in May")
+    index.add(docs / "**" / "*.md")
+    assert index.search(["halo", "closed"], 1)["heading", "text"].rows() == [
+        ("Halo > Cover", "Two years."),
+        (None, "## Closed in May"),
+    ]
+    (docs / "halo.md").unlink()
+    assert index.add(docs / "**" / "*.md")["removed"] == 1

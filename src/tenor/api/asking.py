@@ -17,6 +17,7 @@ from tenor.retrieval.generation import generated
 from tenor.retrieval.ranking import Hit, relevance
 from tenor.retrieval.wording import opinion_topic, standing_alone
 
+_FAVOUR = 10
 _opinion_model = cache(OpinionModel.load)
 
 
@@ -45,7 +46,8 @@ def answer(
         return question, found
     hits = find(question, extraction.RETRIEVED)
     for hit, value in zip(hits, relevance(question, hits, hardware), strict=True):
-        hit["relevance"] = value
+        # The user's preferences count as log-odds against all but the most favoured chunk.
+        hit["relevance"] = value + _FAVOUR * (hit["favour"] - max(each["favour"] for each in hits))
     hits = sorted(
         (h for h in hits if h["relevance"] >= extraction.LEAST_RELEVANCE),
         key=lambda h: -h["relevance"],

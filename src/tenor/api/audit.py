@@ -74,7 +74,12 @@ def audit(
         found = planted and {
             key: planted.summary[key] for key in ("verdict", "counts", "detection")
         }
-        summary = {"source": corpus.name, "columns": corpus.columns, **result.summary}
+        summary = {
+            "source": corpus.name,
+            "columns": corpus.columns,
+            "notes": corpus.notes,
+            **result.summary,
+        }
         result = Audit(
             result.scores, storage.as_json(summary | {"self_test": found, "planted": not models})
         )

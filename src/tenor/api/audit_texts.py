@@ -4,7 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from tenor.corpus import Corpus, Source, read
+from tenor.api.labelled import read_texts
+from tenor.corpus import Corpus, Source
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import listed
 from tenor.errors import InputError
@@ -20,7 +21,7 @@ def audit_texts(
     source: Source, control: Source | None, **columns: Any
 ) -> tuple[Corpus, pl.DataFrame]:
     """`row, set, text`, `member` if labels were named, and the input's other columns."""
-    corpus = read(source, reserved=_ADDED, **columns)
+    corpus = read_texts(source, None, (), reserved=_ADDED, **columns)
     table = corpus.table.with_columns(set=pl.lit("suspect"))
     if columns.get("label") and (labels := corpus.role("label")) is not None:
         table = table.with_columns(member=_members(labels))
@@ -30,7 +31,7 @@ def audit_texts(
                 set=pl.when(is_control).then(pl.lit("control")).otherwise("set")
             )
     if control is not None:
-        controls = read(control, usual_text=[corpus.columns["text"]]).table
+        controls = read_texts(control, None, [corpus.columns["text"]]).table
         table = pl.concat(
             [table, controls.select("row", "text", set=pl.lit("control"))], how="diagonal"
         )

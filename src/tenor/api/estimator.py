@@ -56,13 +56,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def of(cls, trained: Trained, options: dict[str, Any]) -> "Classifier":
         classifier = cls(**options)
-        classifier.trained_, classifier.classes_ = trained, np.array(trained.model.labels)
+        classifier.trained_, classifier.classes_ = trained, np.array(trained.summary["classes"])
         return classifier
 
     def fit(self, X: Any, y: Any) -> Self:
         answers, texts = np.asarray(y), _texts(X)
         if len(answers) != len(texts):
             raise InputError(f"There are {len(texts):,} texts and {len(answers):,} labels.")
+        if answers.ndim == 1:
+            [labelled] = np.nonzero([each is not None and each == each for each in answers])
+            answers, texts = np.array(answers[labelled].tolist()), texts[labelled]
         multi = answers.ndim == 2 and answers.shape[1] > 1
         classes = np.arange(answers.shape[1]) if multi else np.unique(answers)
         if len(classes) < 2:
@@ -75,6 +78,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "source": "texts",
             "columns": {"text": texts.table.columns, "label": "label"},
             "separator": None,
+            "classes": classes.tolist(),
         }
         run = Run(lambda _: None, lambda *_: None)
         self.trained_, self.classes_ = (

@@ -4,6 +4,7 @@ import polars as pl
 
 from tenor.corpus import Corpus, Source, read_table
 from tenor.corpus.frames import as_strings
+from tenor.corpus.names import folded, words
 from tenor.errors import InputError
 from tenor.insights.comparison import tags_of
 
@@ -59,7 +60,15 @@ def item_table(source: Source, ids: pl.Series) -> tuple[pl.DataFrame, str, str |
             f"No column of the --items table holds the values of {ids.name!r}, "
             f"such as {ids.drop_nulls().first()!r}. Add one that does."
         )
-    key = max(matches, key=lambda name: matches[name])
+    # A column of row numbers can match as many, so a name then decides.
+    key = max(
+        matches,
+        key=lambda name: (
+            matches[name],
+            folded(name) == folded(ids.name),
+            "id" in words(name).split(),
+        ),
+    )
     known = {name.lower().replace(" ", "_"): name for name in table.columns if name != key}
     title = next((known[name] for name in _NAME_COLUMNS if name in known), None)
     return table.drop_nulls(key).unique(key, keep="first", maintain_order=True), key, title

@@ -16,11 +16,11 @@ from tenor.corpus.names import find_column
 from tenor.corpus.selection import Day, Where, conditions_of, period
 from tenor.errors import InputError, needs_extra
 from tenor.execution.resume import Progress
-from tenor.models.chat import Chat, open_chat
+from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
-from tenor.retrieval import feedback as votes
 from tenor.retrieval import grading
 from tenor.retrieval.answers import CITATION, PLACE
+from tenor.retrieval.feedback import Feedback
 from tenor.retrieval.ranking import Hit, Preferences, rank
 from tenor.retrieval.rows import filter_of
 
@@ -57,7 +57,7 @@ class Index:
     ) -> None:
         self.folder, self.hardware = Path(folder), Hardware(workers, device)
         self._opened: tuple[object, indexing.State, Store | None] | None = None
-        self._chats: dict[object, Chat | None] = {}
+        self._feedback = Feedback(self.folder)
 
     def add(
         self,
@@ -106,15 +106,14 @@ class Index:
         from tenor.api.asking import answer
 
         self.check()
-        if (llm, llm_url) not in self._chats:
-            self._chats = {(llm, llm_url): open_chat(llm, llm_url, self.hardware)}
+        chat = open_chat(llm, llm_url, self.hardware)
         queries, rows = Queries.of(question), []
 
         def find(text: str, count: int) -> list[Hit]:
             return next(self.hits([text], count, **options))
 
         for row, text in zip(queries.rows, queries.texts, strict=True):
-            asked, found = answer(text, history, find, self._chats[llm, llm_url], self.hardware)
+            asked, found = answer(text, history, find, chat, self.hardware)
             doc = found.citations[0]["doc"] if found.citations else None
             rows.append((row, found.text, doc, found.citations, asked, found.kind, found.withheld))
             if progress:
@@ -129,7 +128,7 @@ class Index:
         for doc, _ in cast:
             if not next(self.hits([query], 1, where={"doc": doc})):
                 raise InputError(f"The index has no doc {doc!r}. Copy it from a search's results.")
-        votes.record(self.folder, query, cast)
+        self._feedback.record(query, cast)
 
     def grade_search(
         self, queries: Any, qrels: Source, k: int = 10, **options: Any
@@ -183,7 +182,7 @@ class Index:
         )
         embed = partial(state.embedding, hardware=self.hardware)
         vectors = embed([text.strip() or "?" for text in texts])
-        cast = votes.votes_for(self.folder, vectors, embed) if feedback else [{}] * len(texts)
+        cast = self._feedback.votes_for(vectors, embed) if feedback else [{}] * len(texts)
         for text, vector, own_votes in zip(texts, vectors, cast, strict=True):
             yield self._ranked(store, text, vector, asked, own_votes) if text.strip() else []
 

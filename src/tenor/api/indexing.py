@@ -11,6 +11,8 @@ import polars as pl
 
 from tenor import storage
 from tenor.corpus import Corpus, files, read
+from tenor.corpus.frames import as_strings
+from tenor.corpus.sources import paths_in
 from tenor.errors import InputError, check_choice, needs_extra
 from tenor.execution.mapping import map_rows
 from tenor.execution.resume import Progress, SavedBatches
@@ -78,7 +80,8 @@ def update(
     with storage.claim(folder, KIND, wait=True) as output:
         output.check([SOURCES])
         state = _state(folder, chunking, embedder, embedder_url)
-        if paths := _paths_in(source):
+        paths = [Path(os.path.expanduser(each)) for each in paths_in(source)]  # noqa: PTH111
+        if paths and paths != [files.STANDARD_INPUT]:
             plan = _plan_files(paths, folder, state, storage.as_json(reading))
         else:
             plan = _plan_table(read(source, **reading), name, state)
@@ -114,18 +117,10 @@ def _state(folder: Path, chunking: str | None, embedder: str | None, url: str | 
     return state
 
 
-def _paths_in(source: Any) -> list[Path]:
-    """As for the reader, a list of strings holds texts, unless one of them is a path object."""
-    given = [source] if isinstance(source, str | os.PathLike) else []
-    if isinstance(source, list | tuple) and any(isinstance(each, os.PathLike) for each in source):
-        given = list(source)
-    paths = [Path(each).expanduser() for each in given]
-    return [] if paths == [files.STANDARD_INPUT] else paths
-
-
 def _plan_table(corpus: Corpus, name: str | None, state: State) -> _Plan:
     """A table replaces the one of the same name. Without a name, it is added beside the rest."""
-    digest = hashlib.sha256(corpus.table.write_json().encode()).hexdigest()
+    cells = pl.DataFrame([as_strings(column) for column in corpus.table])
+    digest = hashlib.sha256(cells.write_json().encode()).hexdigest()
     new = Indexed(name or f"{corpus.name}-{digest[:8]}", digest)
     same = [each for each in state.sources if each.path is None and each.name == new.name]
     if same and same[0].digest == digest:
@@ -135,9 +130,9 @@ def _plan_table(corpus: Corpus, name: str | None, state: State) -> _Plan:
 
 
 def _plan_files(paths: list[Path], folder: Path, state: State, reading: dict[str, Any]) -> _Plan:
-    plan, found = _Plan(), dict[Path, Path]()
+    plan, found, closed = _Plan(), dict[Path, Path](), list[Path]()
     for given in paths:
-        under = list(files_under(given, folder, plan.passed_over))
+        under = list(files_under(given, folder, plan.passed_over, closed))
         # A link counts as the file that it is in its folder, wherever it leads.
         found |= {each.parent.resolve() / each.name: each for each in under}
         if not (
@@ -159,8 +154,11 @@ def _plan_files(paths: list[Path], folder: Path, state: State, reading: dict[str
             plan.kept.append(each)
     for place, path in found.items():
         _plan_file(plan, path, place, before.pop(place, None), folder, state.chunking, reading)
-    plan.dropped += before.values()
-    plan.removed = len(before)
+    plan.problems += [f"The folder {each} could not be opened." for each in closed]
+    for place, each in before.items():
+        is_gone = not any(place.is_relative_to(hidden.resolve()) for hidden in closed)
+        (plan.dropped if is_gone else plan.kept).append(each)
+        plan.removed += is_gone
     return plan
 
 

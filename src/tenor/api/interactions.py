@@ -69,13 +69,21 @@ def read_events(
     ).drop_nulls(["user", "item"])
     if table.is_empty():
         raise InputError(f"No record of {corpus.name} has both a user and an item.")
-    if corpus.rating_scale:
-        table = table.with_columns(value=liking(pl.col("rating"), corpus.rating_scale))
-    user_ids, catalogue = table["user"].unique().sort(), _catalogue(table["item"].unique(), items)
+    user_ids, catalogue = (
+        table["user"].unique().sort(),
+        _catalogue(table["item"].unique().alias(things.name), items),
+    )
     table = table.with_columns(
         user=numbered(table["user"], user_ids), item=numbered(table["item"], catalogue.ids)
     )
     table = table.reverse().sort("user", "moment", descending=[False, True], maintain_order=True)
+    if corpus.rating_scale:
+        # A later event without a rating does not undo an earlier rating of the same item.
+        rating = pl.col("rating")
+        known = (
+            rating.backward_fill().over("user", "item") if table["rating"].has_nulls() else rating
+        )
+        table = table.with_columns(value=liking(known, corpus.rating_scale))
     counts = {
         "events": len(table),
         "left_out": len(corpus) - len(table),

@@ -33,6 +33,11 @@ def read_texts(
         if len(set(pair)) != 2 or columns.get("text"):
             raise InputError("--pair takes two different columns, and stands in place of --text.")
         columns["text"] = list(pair)
+    if not isinstance(source, Corpus):
+        # Ratings and dates stay as they were written, unless an option needs them read.
+        columns.setdefault("rating", "none")
+        if not any(map(columns.get, ("date", "date_format", "since", "until"))):
+            columns["date"] = "none"
     return read(source, usual_text=usual, **columns)
 
 
@@ -126,10 +131,22 @@ def examples_of(
         None if groups is None else groups.filter(keep),
         seed,
     )
-    columns = {"text": corpus.columns["text"], "label": label.name}
+    columns, classes = (
+        {"text": corpus.columns["text"], "label": label.name},
+        pl.Series(labels.names),
+    )
+    if label.dtype.is_numeric() or label.dtype == pl.Boolean:
+        # In Python, a model answers in the type that it was taught in.
+        typed = (
+            classes == "true"
+            if label.dtype == pl.Boolean
+            else classes.cast(label.dtype, strict=False)
+        )
+        classes = classes if typed.has_nulls() else typed
     return examples, {
         "source": corpus.name,
         "columns": columns,
         "separator": labels.separator,
+        "classes": classes.to_list(),
         **counts,
     }

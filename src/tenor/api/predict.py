@@ -1,7 +1,7 @@
 """Label texts with a classifier, or with none; and score a classifier on labelled texts."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -52,6 +52,7 @@ def predict(
     cluster: str | None = None,
     work: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
+    on_read: Callable[[Corpus], None] = lambda _: None,
     **columns: Any,
 ) -> pl.DataFrame:
     """`row, label, probability`, then the input's columns. Other keywords go to `tenor.read`.
@@ -71,12 +72,14 @@ def predict(
         corpus = _read_for(
             trained, source, pair, reserved=_reserved(labels, probabilities), **columns
         )
+        on_read(corpus)
         with _resumed(work, model) as saved:
             found = _chances(trained, *_inputs(trained, corpus), hardware, progress, saved)
         return _with_input(corpus, _labelled(found, labels, multi, probabilities))
-    shots = _shots(examples)
+    shots = [] if examples is None else _shots(examples, columns.pop("label", None))
     labels = _class_names(classes, shots)
     corpus = read_texts(source, pair, (), reserved=_reserved(labels, probabilities), **columns)
+    on_read(corpus)
     texts = corpus.table.filter(has_text(corpus.table.select("text")))
     if chat := open_chat(llm, llm_url, hardware):
         given = zero_shot.prompted_labels(chat, texts["text"].to_list(), labels, shots)
@@ -111,12 +114,13 @@ def evaluate(
     device: str | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
+    on_read: Callable[[Corpus], None] = lambda _: None,
     **columns: Any,
 ) -> dict[str, Any]:
     """A model's figures on labelled texts. A label that it never learned counts against it."""
     trained = opened(model)
     known, summary = trained.model.labels, trained.summary
-    corpus = _read_for(trained, source, pair, **columns)
+    on_read(corpus := _read_for(trained, source, pair, **columns))
     column = label_column(corpus, None if columns.get("label") else summary["columns"]["label"])
     labels = read_labels(
         column, summary["separator"] or (None if trained.model.multi else "none"), known
@@ -226,14 +230,15 @@ def _reserved(labels: Sequence[str], probabilities: bool) -> list[str]:
 
 
 def _with_input(corpus: Corpus, found: pl.DataFrame) -> pl.DataFrame:
-    table = corpus.table.join(found, on="row", how="left", maintain_order="left_right")
-    return table.select("row", *found.drop("row").columns, *corpus.table.columns[1:])
+    names = [each.name for each in corpus.fields if len(corpus.fields) > 1]
+    fields = [corpus.column(name) for name in names if name not in (*found.columns, "text")]
+    given = corpus.table.hstack(fields)
+    table = given.join(found, on="row", how="left", maintain_order="left_right")
+    return table.select("row", *found.drop("row").columns, *given.columns[1:])
 
 
-def _shots(examples: Source | None) -> list[tuple[str, str]]:
-    if examples is None:
-        return []
-    corpus = read(examples)
+def _shots(examples: Source, label: str | None) -> list[tuple[str, str]]:
+    corpus = read_texts(examples, None, (), **({"label": label} if label else {}))
     labels = read_labels(label_column(corpus), "none")
     texts = corpus.table["text"].to_list()
     return [(texts[row], labels.names[at]) for row, at in np.argwhere(labels.targets).tolist()]

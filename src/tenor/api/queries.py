@@ -1,6 +1,6 @@
 """Queries or questions, from a string, a list or a file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,7 @@ class Queries:
     texts: list[str]
     ids: list[str]  # the rows, if there is no id column
     id_column: str | None = None
+    unnamed_ids: Sequence[str] = ()
 
     @classmethod
     def of(cls, given: Any) -> "Queries":
@@ -36,9 +37,16 @@ class Queries:
             corpus.table["text"].to_list(),
             as_strings(rows if ids is None else ids).to_list(),
             named,
+            [] if named else [c.name for c in corpus.table[:, 2:] if _are_numbers_of_rows(c)],
         )
 
     def among(self, ids: Collection[str], option: str) -> "Queries":
+        """Rows stand in for ids only if the queries have no column that might be them."""
+        if self.unnamed_ids:
+            raise InputError(
+                f"{option} needs to know the queries' ids. Name their column id, if it is"
+                f" {listed(self.unnamed_ids)}; or else add such a column."
+            )
         if not (kept := [at for at, each in enumerate(self.ids) if each in ids]):
             raise InputError(
                 f"{option} has none of the queries' ids, such as {listed(self.ids[:3])}.\n"
@@ -60,3 +68,8 @@ class Queries:
                 " column in both."
             )
         return self.ids
+
+
+def _are_numbers_of_rows(column: pl.Series) -> bool:
+    numbers = as_strings(column).cast(pl.Int64, strict=False)
+    return len(column) > 1 and not numbers.null_count() and numbers.is_unique().all()

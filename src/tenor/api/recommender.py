@@ -227,11 +227,6 @@ class Recommender:
     def _fans(self) -> Any:
         return unit_rows(self.model.histories.likes().T.tocsr())
 
-    @cached_property
-    def _fan_counts(self) -> Numbers:
-        histories = self.model.histories
-        return np.bincount(histories.items[histories.values == LIKE], minlength=histories.catalogue)
-
     def _lifts(self, context: Where | None) -> dict[str, Numbers]:
         lifts = {}
         for name, values in conditions_of(context).items():
@@ -259,7 +254,7 @@ class Recommender:
             "rank": np.tile(np.arange(items.shape[1]) + 1, len(names)),
             "item": self.model.catalogue.ids.gather(items.ravel()),
             "score": scores.ravel(),
-            "reason": reasons(self.model, users, histories, items, request, self._fan_counts),
+            "reason": reasons(self.model, users, histories, items, request),
             "name": self.model.catalogue.names.gather(items.ravel()),
         }
         return pl.DataFrame(table).filter(pl.col("score").is_finite())

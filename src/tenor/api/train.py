@@ -14,7 +14,7 @@ from tenor.api.labelled import PAIRS, Say, examples_of, is_named_as_a_pair, read
 from tenor.api.trained import FILES, Trained
 from tenor.classifiers.model import KIND
 from tenor.classifiers.settings import Run, Settings
-from tenor.corpus import Source, read, read_table
+from tenor.corpus import Source, read_table
 from tenor.errors import InputError, check_choice
 from tenor.execution.resume import Progress
 from tenor.models.hardware import Hardware
@@ -58,8 +58,8 @@ def train(
     chosen = {
         each.name: options.pop(each.name) for each in fields(Settings) if each.name in options
     }
-    settings, hardware = settings_of(chosen), Hardware(workers, device)
     corpus = read_texts(source, pair, PAIRS, **options)
+    settings, hardware = settings_of(chosen, corpus.columns["text"]), Hardware(workers, device)
     is_pair = bool(pair) or (not options.get("text") and is_named_as_a_pair(corpus))
     same_columns = {name: each for name, each in options.items() if name not in _SELECTION}
     held = None if dev is None else read_texts(dev, pair, [corpus.columns["text"]], **same_columns)
@@ -84,13 +84,15 @@ def train(
     return Classifier.of(trained, chosen)
 
 
-def settings_of(options: dict[str, Any]) -> Settings:
+def settings_of(options: dict[str, Any], text: Sequence[str] = ()) -> Settings:
     """With the files that the options name read."""
     options = dict(options)
     if "lexicon" in options:
         options["lexicon"] = _word_list(options["lexicon"])
     if "adapt" in options:
-        options["adapt"] = read(options["adapt"], usual_text=PAIRS).table["text"]
+        options["adapt"] = read_texts(
+            options["adapt"], None, [text, *PAIRS] if text else PAIRS
+        ).table["text"]
     for name in options.keys() & {"vectors", "model"}:
         options[name] = os.fspath(options[name])
     return Settings(**options)

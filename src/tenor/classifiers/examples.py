@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from tenor.classifiers.inputs import Rows, Texts
 from tenor.errors import InputError
@@ -43,11 +41,23 @@ class Examples:
                 f"No label has two different {unit}, so nothing can be held out to validate on.\n"
                 "Label more texts, check --label, or use tenor predict --classes, which needs none."
             )
-        return [(np.flatnonzero(places != at), np.flatnonzero(places == at)) for at in used]
+        # Copies can lie in different groups. Those of a held-out text are not trained on.
+        return [
+            (np.flatnonzero(~np.isin(self._copies, self._copies[held])), held)
+            for held in (np.flatnonzero(places == at) for at in used)
+        ]
+
+    @cached_property
+    def _copies(self) -> Rows:
+        return copies(self.texts.table)
 
     @cached_property
     def _places(self) -> Rows:
-        return places(ties(self.texts.table, self.groups), self.targets, self.seed)
+        tied = self._copies
+        if self.groups is not None:
+            numbers = self.groups.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
+            tied = np.where(numbers > 0, -numbers, tied)
+        return places(tied, self.targets, self.seed)
 
 
 def copy_keys(table: pl.DataFrame) -> pl.Series:
@@ -55,16 +65,9 @@ def copy_keys(table: pl.DataFrame) -> pl.Series:
     return table.select(pl.concat_list(text_key(pl.all())).list.sort().list.join("\n")).to_series()
 
 
-def ties(table: pl.DataFrame, groups: pl.Series | None = None) -> Rows:
-    """A number for each set of records that must stay together."""
-    copies = copy_keys(table).rank("dense").to_numpy().astype(np.intp) - 1
-    if groups is None:
-        return copies
-    has_group = groups.is_not_null().to_numpy()
-    nodes = groups.drop_nulls().rank("dense").to_numpy().astype(np.intp) + copies.max()
-    size = len(copies) + len(nodes) + 1
-    links = sparse.coo_array((np.ones(len(nodes)), (copies[has_group], nodes)), (size, size))
-    return connected_components(links, directed=False)[1][copies]
+def copies(table: pl.DataFrame) -> Rows:
+    """A number for each record, which its copies share."""
+    return copy_keys(table).rank("dense").to_numpy().astype(np.intp)
 
 
 def places(tied: Rows, targets: NDArray[np.bool_], seed: int) -> Rows:

@@ -13,7 +13,7 @@ _RESAMPLES = 300
 
 
 def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -> dict[str, Any]:
-    """Intervals are at 95%: Wilson's for rates, the bootstrap's for F1."""
+    """Intervals are at 95%: Wilson's for rates, the bootstrap's for macro F1."""
     given = decisions(chances, multi)
     right = (given == targets).all(1)
     hits, predicted, support = (given & targets).sum(0), given.sum(0), targets.sum(0)
@@ -25,7 +25,7 @@ def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -
             "support": int(support[at]),
             **_rate("precision", hits[at], predicted[at]),
             **_rate("recall", hits[at], support[at]),
-            **_estimate("f1", f1[at] if counted[at] else None, resampled[:, at]),
+            **_f1_of_a_class(hits[at], (predicted + support - hits)[at] * counted[at]),
         }
         for at, label in enumerate(labels)
     ]
@@ -69,6 +69,12 @@ def _resampled_f1(given: Targets, targets: Targets) -> Floats:
 def _rate(name: str, hits: Any, trials: Any) -> dict[str, float | None]:
     values = (hits / trials, *wilson_interval(np.float64(hits), trials)) if trials else None  # type: ignore[arg-type]
     return _named(name, values)
+
+
+def _f1_of_a_class(hits: Any, predicted_or_true: Any) -> dict[str, float | None]:
+    """F1 follows from a rate, whose interval stays open where a bootstrap's would shut at 0 or 1."""
+    shares = _rate("f1", hits, predicted_or_true)
+    return {name: share and 2 * share / (1 + share) for name, share in shares.items()}
 
 
 def _estimate(name: str, value: float | None, resampled: Floats) -> dict[str, float | None]:

@@ -23,6 +23,7 @@ from tenor.models.embedder import E5, Embedder
 from tenor.models.hub import HubModel
 from tenor.models.loop import batches_by_length, fit, padded, trainable_encoder
 from tenor.models.tokens import Window, open_framer
+from tenor.models.torch_backend import on_cores
 
 LONGEST = 256
 # Of a longer text, training reads this many windows from each end. Prediction reads them all.
@@ -61,7 +62,7 @@ def fit_encoder(examples: Examples, settings: Settings, run: Run) -> Outcome:
         if (windows := list(found))
     ]
     stem = _checkpoint_stem(examples, settings, base, run.work)
-    with torch.random.fork_rng():
+    with torch.random.fork_rng(), on_cores(examples.texts.hardware.asked_workers):
         torch.manual_seed(examples.seed)
         device = examples.texts.hardware.device
         dropout = 0.1 if settings.dropout is None else settings.dropout

@@ -1,9 +1,9 @@
 """Read a column of labels, as people type them, into classes."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,10 +65,12 @@ def _key(name: str) -> str:
 def _parts(cell: str, separator: str | None) -> list[str]:
     parts = cell.split(separator) if separator else [cell]
     if cell.startswith("[") and cell.endswith("]"):
-        # pandas writes lists with single quotes.
-        for spelling in (cell.replace("'", '"'), cell):
-            with suppress(ValueError):
-                parts = list(map(str, json.loads(spelling)))
+        try:
+            parts = list(map(str, json.loads(cell)))
+        except ValueError:
+            # As Python and NumPy print lists: ['a', 'b'], ['a' 'b'], [ 8 20], or [a, b].
+            quoted = [a or b for a, b in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)]
+            parts = quoted or re.split(r",|(?<=\d) +(?=\d)", cell[1:-1])
     return [part.strip() for part in parts if part.strip().casefold() not in _BLANK]
 
 

@@ -19,6 +19,7 @@ from tenor.classifiers.lexicon import Lexicon
 from tenor.classifiers.linear import Learner, Linear, bayes, bayes_weighted_svm, svm
 from tenor.classifiers.ngrams import NGrams
 from tenor.classifiers.settings import Outcome, Run, Settings
+from tenor.errors import TenorError
 from tenor.models.embedder import E5, EMBEDDER, Embedder
 from tenor.stats.matrices import unit_rows, with_values
 
@@ -72,9 +73,9 @@ class _Search:
         tried: list[dict[str, Any]] = []
         for candidate in self._candidates():
             started = monotonic()
-            if trials and not self._fits_the_budget(candidate, trials):
-                tried.append({"name": candidate.name, "skipped": "would pass the budget"})
-                self.run.say(f"{candidate.name}: left out, as it would pass --budget")
+            if trials and (obstacle := self._obstacle(candidate, trials)):
+                tried.append({"name": candidate.name, "skipped": obstacle})
+                self.run.say(f"{candidate.name}: left out, as it {obstacle}")
                 continue
             trials.append(self._try(candidate))
             figures = self._figures([trials[-1]]) | {"seconds": round(monotonic() - started, 1)}
@@ -167,6 +168,14 @@ class _Search:
             )
             scores.append(sum(parts) + model.bias)
         return Trial(candidate, np.concatenate(scores), model, 1.3 * (monotonic() - started))
+
+    def _obstacle(self, candidate: Candidate, trials: Sequence[Trial]) -> str | None:
+        try:
+            return None if self._fits_the_budget(candidate, trials) else "would pass the budget"
+        except TenorError as error:
+            if self.settings.model:
+                raise
+            return f"could not be loaded. {error}"
 
     def _fits_the_budget(self, candidate: Candidate, trials: Sequence[Trial]) -> bool:
         """Time is kept in hand to fit every model so far again, on all the texts."""

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from tenor.classifiers.examples import places, ties
+from tenor.classifiers.examples import copies, places
 from tenor.classifiers.inputs import Texts
 from tenor.classifiers.linear import bayes_weighted_svm
 from tenor.classifiers.ngrams import NGrams
@@ -33,7 +33,7 @@ def tell_apart(first: pl.Series, second: pl.Series) -> Separation:
     first, second = (side.sample(min(len(side), _MOST_TEXTS), seed=0) for side in (first, second))
     table = pl.concat([first.alias("text"), second.alias("text")]).to_frame()
     # Copies would count as independent evidence.
-    kept = np.unique(tied := ties(table), return_index=True)[1]
+    kept = np.unique(tied := copies(table), return_index=True)[1]
     is_first, table = kept < len(first), table[kept]
     counts = int(is_first.sum()), int((~is_first).sum())
     if min(counts) < _FOLDS:

@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from tenor.models.chat import Chat, Message
+from tenor.models.chat import Chat, Message, TooLongError
 from tenor.models.cross_encoder import entailment
 from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
 
 HYPOTHESIS = "This example is {}."
-_SHOTS, _LIKENESS = 8, 20
+_SHOTS, _LIKENESS, _AT_ONCE = 8, 20, 16
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,16 @@ def prompted_labels(
         for shown, label in (examples[at] for at in shots):
             messages += turn(shown), {"role": "assistant", "content": label}
         prompts.append([*messages, turn(text)])
-    return [_named_class(answer, labels) for answer in chat.answers(prompts, 24)]
+    parts = (prompts[at : at + _AT_ONCE] for at in range(0, len(prompts), _AT_ONCE))
+    return [_named_class(answer, labels) for part in parts for answer in _answers(chat, part)]
+
+
+def _answers(chat: Chat, prompts: list[list[Message]]) -> list[str]:
+    """A text that is too long for the model gets no answer, and stops nothing."""
+    try:
+        return chat.answers(prompts, 24)
+    except TooLongError:
+        return [""] if len(prompts) == 1 else [_answers(chat, [each])[0] for each in prompts]
 
 
 def _named_class(answer: str, labels: list[str]) -> str | None:

@@ -62,7 +62,7 @@ def audit(
             **hardware,
             **cluster,
         ).summary
-    note(f"Columns: {wording.columns(summary['columns'])}.")
+    note("\n".join([f"Columns: {wording.columns(summary['columns'])}.", *summary["notes"]]))
     lines = [verdicts.verdict(summary), *verdicts.findings(summary), verdicts.limits(summary)]
     print(json.dumps(summary) if as_json else safe("\n".join(fill(line, 100) for line in lines)))
     note(f"\nOpen {out / 'report.html'} for the evidence.")

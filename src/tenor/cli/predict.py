@@ -43,7 +43,7 @@ def predict(
 ) -> None:
     """Label texts with a trained classifier, or with only the names of the classes."""
     from tenor.api.predict import predict as run
-    from tenor.cli.terminal import deliver, note, progress
+    from tenor.cli.terminal import deliver, note, note_reading, progress
     from tenor.report.tables import check_destination
 
     check_destination(out, [*paths, examples])
@@ -65,7 +65,13 @@ def predict(
     options["work"] = out and out.with_name(f".{out.name}.tenor")
     with progress("records") as update:
         table = run(
-            model, paths, probabilities=probabilities, pair=pair, progress=update, **options
+            model,
+            paths,
+            probabilities=probabilities,
+            pair=pair,
+            progress=update,
+            on_read=note_reading,
+            **options,
         )
     if blank := table["label"].null_count():
         note(f"No label for {blank:,} of the records: they have no text, or no class fits.")
@@ -96,11 +102,20 @@ def evaluate(
 ) -> None:
     """Score a classifier on labelled texts."""
     from tenor.api.predict import evaluate as run
-    from tenor.cli.terminal import note, progress, safe
+    from tenor.cli.terminal import note, note_reading, progress, safe
     from tenor.corpus.names import counted, listed
 
     with progress("records") as update:
-        figures = run(model, files, pair=pair, progress=update, **reading, **hardware, **cluster)
+        figures = run(
+            model,
+            files,
+            pair=pair,
+            progress=update,
+            on_read=note_reading,
+            **reading,
+            **hardware,
+            **cluster,
+        )
     if figures["left_out"]:
         note(f"Left out {counted(figures['left_out'], 'record')} with no text or no label.")
     if figures["unknown_labels"]:

@@ -50,6 +50,7 @@ _NAMES = {
     "id": (
         r"(review|comment|feedback|response|ticket|tweet|recommendation|submission) (id|number)",
         r"id|uuid|(doc|document|record|unique|row|text|sentence|query|message|post) id",
+        r"qid|question id",
         r"key|file",
     ),
     "label": (

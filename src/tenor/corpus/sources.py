@@ -30,7 +30,7 @@ class Input:
 
 def load(source: Any, named: Collection[str] = ()) -> Input:
     notes: list[str] = []
-    paths = _paths_in(source)
+    paths = paths_in(source)
     if paths:
         parts = [part for path in paths for part in _parts_at(path, named, notes)]
         name = _display_name([_short_name(path) for path in paths])
@@ -51,7 +51,7 @@ def load(source: Any, named: Collection[str] = ()) -> Input:
     return Input(name, stacked(tables), notes, by_file)
 
 
-def _paths_in(source: Any) -> list[Path]:
+def paths_in(source: Any) -> list[Path]:
     if isinstance(source, str | os.PathLike):
         if not os.fspath(source):
             raise InputError(
@@ -107,18 +107,22 @@ def _is_passed_over(path: Path) -> bool:
     return path.name.startswith((".", "~$", "__MACOSX")) or _is_output(path)
 
 
-def walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path, closed: list[Path] | None = None) -> Iterator[Path]:
+    """A folder that cannot be opened is an error, unless there is a `closed` list to note it in."""
     try:
         children = sorted(folder.iterdir())
     except OSError as error:
-        raise InputError(f"{folder} could not be opened: {error.strerror}.") from error
+        if closed is None:
+            raise InputError(f"{folder} could not be opened: {error.strerror}.") from error
+        closed.append(folder)
+        return
     for path in children:
         if _is_passed_over(path):
             continue
         if path.is_file():
             yield path
         elif path.is_dir() and not path.is_symlink():
-            yield from walk(path)
+            yield from walk(path, closed)
 
 
 def _read_folder(folder: Path, named: Collection[str], notes: list[str]) -> list[Part]:

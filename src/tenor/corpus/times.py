@@ -16,6 +16,8 @@ def moments(corpus: Corpus) -> pl.Series:
     if dates is None or spelled is None:
         return corpus.table["row"]
     spelled = spelled.gather(corpus.table["row"])
+    if not (spelled.dtype.is_temporal() or spelled.dtype.is_numeric()):
+        spelled = spelled.cast(pl.String)
     within = (
         spelled.to_physical()
         if spelled.dtype.is_temporal()

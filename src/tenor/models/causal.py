@@ -20,7 +20,7 @@ from tenor.models.torch_backend import architecture, precision, quietly
 _HEADROOM = 1.15
 
 
-def check_loadable(model: HubModel, device: str, bits: int | None = None) -> None:
+def check_loadable(model: HubModel, device: str, bits: int | None = None, copies: int = 1) -> None:
     """From its configuration alone, before any weights are fetched."""
     config = architecture(model.name, model.config())
     kind = type(config)
@@ -37,7 +37,7 @@ def check_loadable(model: HubModel, device: str, bits: int | None = None) -> Non
             import bitsandbytes  # noqa: F401
     with torch.device("meta"), quietly():
         count = AutoModelForCausalLM.from_config(config).num_parameters()
-    needed = count * (bits / 8 if bits else precision(device).itemsize) * _HEADROOM
+    needed = count * (bits / 8 if bits else precision(device).itemsize) * _HEADROOM * copies
     if needed > (free := _free_bytes(device)):
         way_out = "Use a GPU" if device == "cpu" else "Use a larger GPU" if bits else "Use --bits 4"
         raise InputError(
@@ -55,13 +55,16 @@ def _free_bytes(device: str) -> int:
     return psutil.virtual_memory().available
 
 
+def weight_files(model: HubModel) -> list[Path]:
+    """Fetched, if they are not here yet."""
+    if whole := model.optional_file("model.safetensors"):
+        return [whole]
+    index = model.optional_file("model.safetensors.index.json") or model.file("model.safetensors")
+    return list(map(model.file, set(json.loads(index.read_bytes())["weight_map"].values())))
+
+
 def load_causal(model: HubModel, device: str, bits: int | None = None) -> Any:
-    if model.optional_file("model.safetensors") is None:
-        index = model.optional_file("model.safetensors.index.json") or model.file(
-            "model.safetensors"
-        )
-        for shard in set(json.loads(index.read_bytes())["weight_map"].values()):
-            model.file(shard)
+    weight_files(model)
     options: dict[str, Any] = {} if device == "cpu" else {"device_map": device}
     if bits:
         from transformers import BitsAndBytesConfig

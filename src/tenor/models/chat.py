@@ -1,6 +1,7 @@
 """The one language-model client: a local hub model, or an OpenAI-compatible endpoint."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from tenor.errors import InputError, needs_extra
@@ -19,6 +20,13 @@ class Chat(Protocol):
         """The reply to each conversation, without sampling."""
 
 
+@lru_cache(maxsize=1)
+def _local(model: HubModel, device: str) -> Chat:
+    with needs_extra("torch", "--llm without --llm-url"):
+        from tenor.models.local_chat import LocalChat
+    return LocalChat(model, device)
+
+
 def open_chat(model: str | None, url: str | None, hardware: Hardware) -> Chat | None:
     if model is None:
         if url:
@@ -28,6 +36,4 @@ def open_chat(model: str | None, url: str | None, hardware: Hardware) -> Chat | 
         with needs_extra("ask", "--llm-url"):
             from tenor.models.endpoint import EndpointChat
         return EndpointChat(model, url)
-    with needs_extra("torch", "--llm without --llm-url"):
-        from tenor.models.local_chat import LocalChat
-    return LocalChat(HubModel.named(model), hardware.device)
+    return _local(HubModel.named(model), hardware.device)

@@ -34,8 +34,14 @@ class Hardware:
     def workers(self) -> int:
         return self.asked_workers or usable_cores()
 
+    @property
+    def is_remote(self) -> bool:
+        return self.cluster not in (None, "local")
+
     @cached_property
     def device(self) -> str:
+        if self.is_remote:
+            return "cpu" if self.asked_device in (None, "auto") else self.asked_device
         if self.asked_device in (None, "auto"):
             return "cuda" if _has_driver() and find_spec("torch") and _gpus() else "cpu"
         if self.asked_device != "cpu" and int(self.asked_device[5:] or 0) >= _gpus():

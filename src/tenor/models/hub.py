@@ -108,7 +108,12 @@ class HubModel:
     def weights(self, wanted: Callable[[str], bool] = bool) -> dict[str, NDArray[Any]]:
         path = self.file("model.safetensors")
         with self.readable(), safe_open(path, "numpy") as file:
-            return {name: file.get_tensor(name) for name in filter(wanted, file.keys())}
+            names = list(filter(wanted, file.keys()))
+            if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
+                raise InputError(
+                    f"{self.name} is in bfloat16. Save it to a folder in float32, and name that."
+                )
+            return {name: file.get_tensor(name) for name in names}
 
     @contextmanager
     def readable(self) -> Iterator[None]:

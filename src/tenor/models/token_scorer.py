@@ -59,12 +59,16 @@ class TokenScorer:
         self._longest = min(longest_input(model.config()), _LONGEST)
         self._network = load_causal(model, device, bits)
         self._head = self._network.get_output_embeddings()
+        # Logits can lie near -100, where bfloat16 is off by half a nat.
+        self._exact_head = [each.float() for each in self._head.parameters()]
         self._batch_tokens, logits = _SIZES[device.partition(":")[0]]
         self._slice = max(logits // self._head.weight.shape[0], 1)
         self._probe = torch.tensor([[self._start]], device=self._network.device)
         with torch.inference_mode():
             own = self._network(self._probe).logits
-            self._head_is_all = torch.equal(own, self._head(self._states(self._probe)))
+            self._head_is_all = torch.equal(
+                own.float(), self._head(self._states(self._probe)).float()
+            )
 
     def __call__(self, texts: Sequence[str]) -> list[Tokens]:
         encodings = self._tokenizer.encode_batch(list(texts), add_special_tokens=False)
@@ -117,7 +121,7 @@ class TokenScorer:
 
     def _logits(self, states: torch.Tensor) -> torch.Tensor:
         if self._head_is_all:
-            return self._head(states)
+            return torch.nn.functional.linear(states.float(), *self._exact_head)
         # Some models scale or cap their logits, so the states take the model's own way out.
         with self._head.register_forward_pre_hook(lambda *_: states[None]):
             return self._network(self._probe, use_cache=False).logits[0]

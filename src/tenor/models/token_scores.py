@@ -37,11 +37,12 @@ class LanguageModel:
         return hashlib.sha256(f"{self.model.revision} {self.precision} {text}".encode()).digest()
 
 
-def score_batch(asked: LanguageModel, batch: pl.DataFrame, _: Hardware) -> pl.DataFrame:
+def score_batch(asked: LanguageModel, batch: pl.DataFrame, hardware: Hardware) -> pl.DataFrame:
     """The batch function: each text with the bytes of its tokens."""
     from tenor.models.token_scorer import open_scorer
+    from tenor.models.torch_backend import on_cores
 
-    with _one_at_a_time:
+    with _one_at_a_time, on_cores(hardware.asked_workers):
         found = open_scorer(asked.model, asked.device, asked.bits)(batch["text"].to_list())
     return batch.with_columns(tokens=pl.Series([each.tobytes() for each in found]))
 

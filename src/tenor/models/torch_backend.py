@@ -32,6 +32,16 @@ def quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+@contextmanager
+def on_cores(count: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 def precision(device: str) -> torch.dtype:
     return torch.float32 if device == "cpu" else torch.bfloat16
 

@@ -91,8 +91,11 @@ class Catalogue:
 
 
 def _numbers(cells: pl.Series) -> pl.Series:
-    """Prices as they are written: $1,299.00 or 12,50 €."""
-    digits = cells.str.replace_all(r",(\d{3})", "$1").str.replace(",", ".")
+    """Prices as they are written: $1,299.00, 1.299,00 €, 1 299 € or 12,50 €."""
+    digits = cells.str.replace_all(r"(\d)[\s'](\d{3})", "$1$2")
+    has_decimal_comma = digits.str.contains(r",\d\d?(?:\D|$)")
+    european = digits.str.replace_all(".", "", literal=True).str.replace(",", ".")
+    digits = european.zip_with(has_decimal_comma, digits.str.replace_all(",", ""))
     return digits.str.extract(r"(-?\d*\.?\d+)").cast(pl.Float64)
 
 

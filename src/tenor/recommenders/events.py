@@ -19,12 +19,12 @@ def numbered(ids: pl.Series, known: pl.Series) -> pl.Series:
 
 
 def liking(ratings: pl.Expr, scale: tuple[float, float]) -> pl.Expr:
-    """On five stars, 4 and 5 are likes, 3 counts half, and a lower rating counts for nothing."""
+    """On five stars, 4 and 5 are likes, 3 or a blank counts half, and less counts for nothing."""
     place = (ratings - scale[0]) / (scale[1] - scale[0] or 1)
     return (
         pl.when(place < 0.45)
         .then(0)
-        .when(place < 0.65)
+        .when((place < 0.65) | place.is_null())
         .then(MIDDLING)
         .otherwise(LIKE)
         .cast(pl.Float32)

@@ -34,7 +34,7 @@ METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "p
 # held out for its weights are not worth a second fit.
 _LARGE = 1_000_000
 _VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 40, 96
-_DIVERSITY = 0.3
+_FEW_USERS, _DIVERSITY = 10_000, 0.3
 
 
 def fit(
@@ -108,7 +108,9 @@ def _scorer(
         }
     if method == "items":
         signals["items"] = ItemWeights(item_weights.neighbours(likes), 0.9)
-    if method == "users" or (wanted() and len(events.table) <= _LARGE // 2):
+    if method == "users" or (
+        wanted() and len(events.users) <= _FEW_USERS and len(events.table) <= _LARGE // 2
+    ):
         signals["users"] = LikeUsers(unit_rows(likes))
     if wanted("content") and texts is not None:
         signals["content"] = Content(texts, 0.85)
@@ -147,11 +149,9 @@ def _stand_ins(texts: sparse.csr_array | None, events: Events) -> sparse.csr_arr
     is_known = np.bincount(events.histories.items, minlength=len(events.items)) > 0
     if texts is None or is_known.all():
         return None
-    known, new = (
-        sparse.diags_array(each.astype("f4"), format="csr") @ texts
-        for each in (is_known, ~is_known)
-    )
-    nearest = nearest_rows(new, known, _STAND_INS)
+    known = sparse.diags_array(is_known.astype("f4"), format="csr") @ texts
+    places = sparse.eye_array(len(is_known), dtype="f4", format="csr")[:, ~is_known]
+    nearest = places @ nearest_rows(texts[~is_known], known, _STAND_INS)
     return with_values(nearest, unit_rows(with_values(nearest, np.sqrt(nearest.data))).data ** 2)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from tenor import packing
 from tenor.recommenders.catalogue import Catalogue
-from tenor.recommenders.events import Histories
+from tenor.recommenders.events import LIKE, Histories
 from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
@@ -94,6 +95,16 @@ class Model:
     snippets: pl.Series
     ratings: Ratings | None
     diversity: float
+
+    @cached_property
+    def fans(self) -> Numbers:
+        """How many people liked each item."""
+        liked = self.histories.items[self.histories.values == LIKE]
+        return np.bincount(liked, minlength=self.histories.catalogue)
+
+    @cached_property
+    def is_new(self) -> Numbers:
+        return np.bincount(self.histories.items, minlength=self.histories.catalogue) == 0
 
     @classmethod
     def load(cls, folder: Path) -> "Model":

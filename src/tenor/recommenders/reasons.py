@@ -8,7 +8,7 @@ from tenor.recommenders.lists import Request
 from tenor.recommenders.model import Model
 from tenor.stats.rates import Numbers
 
-_NOTABLE_LIFT = 0.15
+_NOTABLE_LIFT, _FAINT = 0.15, 0.3
 
 
 def reasons(
@@ -17,9 +17,8 @@ def reasons(
     histories: Histories,
     chosen: Numbers,
     request: Request,
-    fans: Numbers,
 ) -> pl.Series:
-    """For each user's each item in turn. `fans` counts those who liked an item."""
+    """For each user's each item in turn."""
     shares, items, k = model.scorer.shares(histories, chosen), chosen.ravel(), chosen.shape[1]
     prior = model.scorer.prior
     entries = _strongest_entries(
@@ -27,13 +26,16 @@ def reasons(
     ).ravel()
     personal = histories.totals(shares).ravel()
     is_personal = (entries >= 0) & (personal > (0.2 * (prior[items] - prior.mean())).clip(1e-6))
+    # Beside a list's strong links, a faint one would be a poor reason.
+    is_personal &= personal >= np.repeat(_FAINT * personal.reshape(-1, k).max(1), k)
     source, value = (np.append(each, 0)[entries] for each in (histories.items, histories.values))
     table = pl.DataFrame(
         {
             "is_personal": is_personal,
             "name": model.catalogue.names.gather(source),
             "is_like": value == LIKE,
-            "fans": fans[items],
+            "fans": model.fans[items],
+            "is_new": model.is_new[items],
             "has_likes": np.repeat(histories.has_likes, k),
             "is_known": np.repeat(np.diff(histories.starts) > 0, k),
         }
@@ -56,7 +58,7 @@ def reasons(
         + pl.col("name")
     )
     main = (
-        pl.when("is_personal", fans=0)
+        pl.when("is_new", pl.lit(entries >= 0))
         .then(because + ", and this new item is described like it")
         .when("is_personal")
         .then(because)

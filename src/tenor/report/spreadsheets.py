@@ -22,7 +22,9 @@ def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
     )
     flat = pl.DataFrame(
         [
-            as_strings(c) if c.dtype.is_nested() or c.dtype in (pl.Binary, pl.Duration) else c
+            as_strings(c)
+            if c.dtype.is_nested() or c.dtype in (pl.Binary, pl.Duration, pl.Categorical, pl.Enum)
+            else c
             for c in table
         ]
     )

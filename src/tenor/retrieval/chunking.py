@@ -30,19 +30,25 @@ class Chunk(NamedTuple):
 
 
 def chunks_of(document: Document, method: str) -> Iterator[Chunk]:
-    """No chunk crosses a page or a heading."""
+    """No chunk crosses a page or a heading. A heading with no text under it joins the next."""
     text, starts = document.text, [start for start, _, _ in document.headings]
+    bare: list[tuple[int, int, str]] = []
     for first, last in pairwise(sorted({0, len(text), *document.pages, *starts})):
         heading = None
         if at := bisect_right(starts, first):
-            _, end, heading = document.headings[at - 1]
-            first = max(first, end)
+            bare.append(document.headings[at - 1])
+            first = max(first, bare[-1][1])
+            if not text[first:last].strip():
+                continue
+            heading, bare = " > ".join(words for _, _, words in bare), []
         page = bisect_right(document.pages, first) or None
         for start, end in CHUNKERS[method](text[first:last]):
             piece = text[first + start : first + end]
             if stripped := piece.strip():
                 start += first + len(piece) - len(piece.lstrip())
                 yield Chunk(start, start + len(stripped), page, heading)
+    if bare:
+        yield Chunk(bare[0][0], bare[-1][1], None, None)
 
 
 def sentences_of(text: str) -> list[Span]:

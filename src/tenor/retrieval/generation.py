@@ -30,7 +30,7 @@ _MARKS = re.compile(
 _VERBATIM = re.compile(r"\d+(?:[.,]\d+)*|https?://[^\s)]*\w")
 _ADDRESSED_TO_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|above|previous|question)\b|"
-    r"\b(?:system|assistant)(?: prompt| message)?\s*:|\byou are now\b|\b(?:AI|language"
+    r"^\W*(?:system|assistant)(?: prompt| message)?\s*:|\byou are now\b|\b(?:AI|language"
     r" model|LLM|assistant|chatbot)s?\b"
     r".{0,40}\b(?:must|should)\b.{0,20}\b(?:say|reply|respond|answer|tell|output)\b",
     re.IGNORECASE | re.DOTALL,

@@ -120,11 +120,12 @@ def _adjust(hits: list[Hit], asked: Preferences, votes: Mapping[str, float]) -> 
     newest = max((hit["date"] for hit in hits if hit["date"]), default=None)
     weights = [_weight(hit, asked.weight) for hit in hits] if asked.weight else []
     for at, hit in enumerate(hits):
+        factor, vote = 1.0, math.tanh(votes.get(hit["doc"], 0))
         if asked.recency and hit["date"]:
-            hit["score"] *= 0.5 + 0.5 * 0.5 ** ((newest - hit["date"]).days / asked.recency)
+            factor *= 0.5 + 0.5 * 0.5 ** ((newest - hit["date"]).days / asked.recency)
         if any(weights):
-            hit["score"] *= 0.5 + 0.5 * weights[at] / max(weights)
-        hit["score"] += 0.5 * math.tanh(votes.get(hit["doc"], 0))
+            factor *= 0.5 + 0.5 * weights[at] / max(weights)
+        hit |= {"score": hit["score"] * factor + 0.5 * vote, "favour": math.log(factor) + vote}
 
 
 def _weight(hit: Hit, column: str) -> float:

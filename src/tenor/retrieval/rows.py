@@ -54,9 +54,9 @@ def record_rows(corpus: Corpus, key: str, name: str, method: str) -> pl.DataFram
         date=corpus.role("date") if "date" in corpus.columns else None,
         tags=pl.concat_list(pl.all(), pl.lit(_tag("source", name))),
     )
-    if table.width > 2:
-        others = pl.DataFrame([as_strings(column) for column in table.get_columns()[2:]])
-        records = records.with_columns(fields=others.to_struct().struct.json_encode())
+    if others := filter_columns(corpus):
+        cells = pl.DataFrame({name: as_strings(column) for name, column in others.items()})
+        records = records.with_columns(fields=cells.to_struct().struct.json_encode())
     return complete(chunks.hstack(records[chunks["at"]]), key, name)
 
 

@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,9 +39,19 @@ class Indexed:
         if not places[0].exists():
             places.insert(0, (index / self.relative).resolve())
         for place in places:
-            if any(place.is_relative_to(root) or place.match(str(root)) for root in roots):
+            if any(
+                place.is_relative_to(root) or _glob(root).fullmatch(place.as_posix())
+                for root in roots
+            ):
                 return place
         return None
+
+
+def _glob(pattern: Path) -> re.Pattern[str]:
+    """`Path.match` takes ** for exactly one folder."""
+    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/?|[*?])", pattern.as_posix())
+    return re.compile("".join(wild.get(part) or re.escape(part) for part in parts))
 
 
 def relative_to(path: Path, index: Path) -> str:
@@ -48,7 +59,9 @@ def relative_to(path: Path, index: Path) -> str:
     return os.path.relpath(path, index) if path.drive == index.drive else str(path)
 
 
-def files_under(given: Path, index: Path, passed_over: list[str]) -> Iterator[Path]:
+def files_under(
+    given: Path, index: Path, passed_over: list[str], closed: list[Path]
+) -> Iterator[Path]:
     """A file that is named is always read. In a folder, its extension must be a known one."""
     found_by = glob.glob(glob.escape(str(given)) if given.exists() else str(given), recursive=True)  # noqa: PTH207
     matches = sorted(map(Path, found_by))
@@ -60,7 +73,7 @@ def files_under(given: Path, index: Path, passed_over: list[str]) -> Iterator[Pa
         if not path.is_dir():
             yield path
             continue
-        for found in walk(path):
+        for found in walk(path, closed):
             if found.resolve().is_relative_to(index.resolve()):
                 continue
             if files.extension(found) in EXTENSIONS | TABLES:

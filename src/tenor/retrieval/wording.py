@@ -16,11 +16,17 @@ _CLOSED_OPINION = re.compile(r"(?:is|are|was|were|does|do|did)\b", re.IGNORECASE
 _ASKING = frozenset(
     """how's good bad well like dislike think say saying feel find people users customers reviewers
     buyers guests owners opinion opinions complain complaint complaints problem problems issue
-    issues quality overall work works long much many often""".split()
+    issues overall much many often""".split()
 )
+# These are the topic only if nothing else is.
+_VAGUE = frozenset({"quality", "work", "works", "long"})
 _PRONOUN = re.compile(
     r"\b(?:it|they|them|he|she|him|(?:that|this|those|these)(?=\W*$)|its|their|his|her)\b",
     re.IGNORECASE,
+)
+_ARTICLE = re.compile(r"\b(?:the|a|an|my|your|our) ", re.IGNORECASE)
+_EMPTY_IT = re.compile(
+    r"\bit (?:takes?|costs?|mean|possible|ok|okay|true) (?:\w+ )?(?:to|if|that)\b"
 )
 _ELLIPSIS = re.compile(
     r"(?:and )?(?:what|how) about (.+?)\W*$|and ((?:for|in|on|at|the|with) .+?)\W*$", re.IGNORECASE
@@ -31,7 +37,8 @@ def opinion_topic(question: str) -> tuple[list[str], bool] | None:
     """What a question may want opinions of, and whether it is an open one."""
     question = question.strip().replace("’", "'")
     is_open = bool(_OPEN_OPINION.match(question))
-    topic = [word for word in content_words(question) if word not in _ASKING]
+    words = [word for word in content_words(question) if word not in _ASKING]
+    topic = [word for word in words if word not in _VAGUE] or words
     return (
         (topic, is_open)
         if (is_open or _CLOSED_OPINION.match(question)) and len(topic) <= 3
@@ -48,7 +55,10 @@ def standing_alone(question: str, previous: str | None) -> str:
             kept = re.sub(rf"(?i) {new.split()[0]} .*|\W*$", "", previous)
             return f"{kept} {new}?"
         return previous[: phrases[-1].start()] + new + previous[phrases[-1].end() :]
-    subject = phrases[0][0]
+    pronoun, subject = _PRONOUN.search(question), phrases[0][0]
+    has_own_subject = pronoun and _ARTICLE.search(question, 0, pronoun.start())
+    if has_own_subject or _EMPTY_IT.search(question):
+        return question
     is_owner = ("its", "their", "his", "her")
     return _PRONOUN.sub(lambda found: subject + "'s" * (found[0].lower() in is_owner), question, 1)
 

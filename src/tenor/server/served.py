@@ -16,6 +16,7 @@ from tenor.api.recommender import load_recommender
 from tenor.api.trained import Trained
 from tenor.errors import InputError
 from tenor.execution.resume import Tables
+from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import OpinionModel
 
@@ -31,6 +32,8 @@ class Served:
     @classmethod
     def of(cls, folders: Sequence[Path], hardware: Hardware, chat: dict[str, Any]) -> "Served":
         served = cls(hardware, chat)
+        # So that a wrong --llm is told now, and not to whoever asks first.
+        open_chat(chat.get("llm"), chat.get("llm_url"), hardware)
         for folder in folders:
             served._open(folder, storage.read_manifest(folder)["kind"])
         served.opened.setdefault("opinion model", OpinionModel.load())

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from starlette.exceptions import HTTPException
 
@@ -44,17 +44,26 @@ class Library:
     def __init__(self, served: Served, workspace: Path) -> None:
         self._served, self._workspace, self._jobs = served, workspace, ThreadPoolExecutor(1)
         self._is_closed = False
-        self.entries = {str(at): Entry("", each) for at, each in enumerate(served.analyses, 1)}
+        self._entries = {str(at): Entry("", each) for at, each in enumerate(served.analyses, 1)}
         for manifest in sorted(
             workspace.glob(f"*/analysis/{storage.MANIFEST}"), key=lambda path: path.stat().st_mtime
         ):
             home = manifest.parents[1]
             has_index = (home / "index" / storage.MANIFEST).exists()
-            self.entries[home.name] = Entry(
+            self._entries[home.name] = Entry(
                 "", manifest.parent, served.index_in(home / "index") if has_index else None
             )
         for entry in self.entries.values():
             entry.title = entry.browser.analysis.summary["source"]
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        """Without those whose folders have been deleted."""
+        return {
+            key: each
+            for key, each in list(self._entries.items())
+            if each.stage or each.failure or (each.folder / storage.MANIFEST).exists()
+        }
 
     def __getitem__(self, key: str) -> Entry:
         if key not in self.entries:
@@ -66,7 +75,7 @@ class Library:
             raise HTTPException(404, "This analysis is not ready.")
         return self[key].browser
 
-    def upload(self, name: str, content: IO[bytes], text_column: str) -> str:
+    def upload(self, name: str, content: IO[bytes], **reading: Any) -> str:
         """Reads the file at once, so that its faults are told to whoever sent it."""
         if sum(bool(each.stage) for each in self.entries.values()) >= _MOST_WAITING:
             raise HTTPException(
@@ -78,9 +87,9 @@ class Library:
         with tempfile.TemporaryDirectory() as scratch:
             with (path := Path(scratch, plain)).open("wb") as file:
                 shutil.copyfileobj(content, file)
-            corpus = read(path, text=text_column.strip() or None)
+            corpus = read(path, **reading)
         key = uuid.uuid4().hex[:12]
-        self.entries[key] = entry = Entry(
+        self._entries[key] = entry = Entry(
             corpus.name, self._workspace / key / "analysis", stage="Waiting", total=len(corpus)
         )
         self._jobs.submit(self._work, entry, corpus)
@@ -110,9 +119,13 @@ class Library:
                 index = self._served.index_in(entry.folder.with_name("index"))
                 index.add(corpus, name=corpus.name, progress=progress)
                 entry.index = index
-        except TenorError as error:
-            entry.failure = str(error)
-        except Exception:
+        except BaseException as error:  # A panic in Polars is no Exception.
             logging.getLogger("tenor").exception("An upload failed")
-            entry.failure = "Something went wrong. The server's log has the details."
+            # An analysis is of use even if its index could not be built.
+            if not (entry.folder / storage.MANIFEST).exists():
+                entry.failure = (
+                    str(error)
+                    if isinstance(error, TenorError)
+                    else "Something went wrong. The server's log has the details."
+                )
         entry.stage = None

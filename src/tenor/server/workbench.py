@@ -30,7 +30,7 @@ class Pages:
         )
         self._templates.globals |= {
             "served": served.opened,
-            "entries": library.entries,
+            "library": library,
             "browsing": browsing,
         }
 
@@ -46,10 +46,16 @@ def analysis_pages(library: Library, page: Pages) -> APIRouter:
         return page("home")
 
     @routes.post(UPLOAD_PATH)
-    def upload(file: UploadFile, text: Annotated[str, Form()] = "") -> Response:
-        return RedirectResponse(
-            f"/analyses/{library.upload(file.filename or '', file.file, text)}", 303
+    def upload(
+        file: UploadFile, text: Annotated[str, Form()] = "", dates: Annotated[str, Form()] = ""
+    ) -> Response:
+        key = library.upload(
+            file.filename or "",
+            file.file,
+            text=text.strip() or None,
+            date_format=dates.strip() or None,
         )
+        return RedirectResponse(f"/analyses/{key}", 303)
 
     @routes.get("/analyses/{key}")
     def reviews(key: str, asked: Annotated[browsing.Filters, Depends()]) -> Response:

@@ -109,7 +109,7 @@ def trees(table: pl.DataFrame) -> Iterator[tuple[str, str]]:
             for each in tokens
             if (ends := (each["id"], each["head"]))[1]
         ]
-        options = {"distance": 100, "word_spacing": 25, "bg": "transparent", "color": "inherit"}
+        options = {"distance": 140, "word_spacing": 25, "bg": "transparent", "color": "inherit"}
         yield (
             name,
             displacy.render(

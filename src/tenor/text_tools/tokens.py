@@ -120,7 +120,8 @@ def expanded(tokens: pl.DataFrame) -> pl.DataFrame:
     def parts(word: str) -> list[str]:
         plain = word.replace("’", "'")
         if plain.lower() in _IRREGULAR:
-            return (word[0] + _IRREGULAR[plain.lower()][1:]).split()
+            spelled = _IRREGULAR[plain.lower()]
+            return (spelled.capitalize() if word[0].isupper() else spelled).split()
         if found := _CONTRACTED.fullmatch(plain):
             return [found[1] or found[3], _ENDINGS[(found[2] or found[4]).lower()]]
         return [word]

@@ -1,0 +1,54 @@
+"""Folders saved by earlier releases. Add one for each new format version, and never rewrite one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tenor
+from tenor import storage
+
+SAMPLES = Path(__file__).with_name("samples")
+EXPECTED = json.loads((SAMPLES / "expected.json").read_text("utf-8"))
+
+
+def test_every_format_has_a_sample_that_is_as_it_was_saved():
+    found = set()
+    for path in SAMPLES.glob("*/tenor.json"):
+        manifest = json.loads(path.read_bytes())
+        found.add((manifest["kind"], manifest["format_version"]))
+        assert all(
+            storage.digest(path.with_name(name)) == each for name, each in manifest["files"].items()
+        )
+    assert found >= set(storage.FORMAT_VERSIONS.items())
+
+
+def test_an_analysis_and_an_audit_open():
+    analysis, audit = (tenor.load(SAMPLES / name) for name in ("analysis-1", "audit-1"))
+    assert analysis.reviews["sentiment"].to_list() == ["negative"] * 4 + ["positive"] * 4
+    assert (audit.verdict, audit.scores["score"].count()) == ("uncalibrated", 8)
+    assert all("<h1>" in each.report() for each in (analysis, audit))
+
+
+def test_an_opinion_model_opens():
+    scores = tenor.analyze(["The lid is awful"], model=SAMPLES / "opinion-model-1").reviews["score"]
+    assert scores.to_list() == pytest.approx(EXPECTED["opinion-model-1"], abs=0.05)
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name.startswith("classifier")])
+def test_a_classifier_gives_what_it_gave(name):
+    chances = tenor.load(SAMPLES / name).predict_proba(["The lid is awful", "I love it"])
+    assert chances[:, 0] == pytest.approx(EXPECTED[name], abs=0.05)
+
+
+def test_a_recommender_gives_what_it_gave():
+    lists = tenor.load(SAMPLES / "recommender-1").recommend(["a", "c"], context="place=home")
+    assert list(map(list, lists["item", "reason"].rows())) == EXPECTED["recommender-1"]
+
+
+def test_an_index_is_searched_and_added_to(tmp_path):
+    pytest.importorskip("lancedb")
+    index = tenor.load(shutil.copytree(SAMPLES / "index-1", tmp_path / "index"))
+    assert index.search("leaking", where="place=home")["text"][0] == "The lid leaks"
+    assert index.add(["A new text"])["chunks"] == 9
