@@ -106,9 +106,8 @@ def _measured(table, work, every_interface):
             _,
         ):
             for verb in (verb for verb in VERBS if VERBS[verb][2]):
-                lines[verb] += (
-                    f"; HTTP {clocked(_over_http, port, VERBS[verb][2], table['text'].to_list())[1]:.2f} s"
-                )
+                _, seconds = clocked(_over_http, port, VERBS[verb][2], table["text"].to_list())
+                lines[verb] += f"; HTTP {seconds:.2f} s"
     return [f"{verb}: {line}" for verb, line in lines.items()]
 
 

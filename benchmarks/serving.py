@@ -140,7 +140,7 @@ def endurance(data, _):
 def cluster(data, _):
     from distributed import LocalCluster
 
-    texts = _reviews(data)[:4000]
+    texts = _reviews(data)[:3000]
     one = alone(_bulk, texts)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as workers:

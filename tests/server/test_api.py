@@ -2,7 +2,6 @@ import asyncio
 import os
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -96,20 +95,18 @@ def test_overload_is_refused_at_once(monkeypatch):
 
 
 def test_requests_that_wait_together_run_as_one_batch():
-    sizes, all_sent = [], threading.Event()
+    sizes = []
 
     def run(records):
-        all_sent.wait()
         sizes.append(len(records))
         return {"echo": pl.DataFrame({"row": range(len(records)), "value": records})}
 
     async def crowd():
         batcher = Batcher(run)
-        asyncio.get_running_loop().call_later(0.01, all_sent.set)
         return await asyncio.gather(*(batcher([n]) for n in range(5)))
 
     assert asyncio.run(crowd()) == [{"echo": [{"row": 0, "value": n}]} for n in range(5)]
-    assert sizes == [1, 4]
+    assert sizes == [5]
 
 
 def test_any_other_address_needs_a_token_and_a_token_is_checked(serving, command):

@@ -72,7 +72,7 @@ def _rate(name: str, hits: Any, trials: Any) -> dict[str, float | None]:
 
 
 def _f1_of_a_class(hits: Any, predicted_or_true: Any) -> dict[str, float | None]:
-    """F1 follows from a rate, whose interval stays open where a bootstrap's would shut at 0 or 1."""
+    """F1 follows from a rate, whose interval stays open where a bootstrap's shuts at 0 or 1."""
     shares = _rate("f1", hits, predicted_or_true)
     return {name: share and 2 * share / (1 + share) for name, share in shares.items()}
 

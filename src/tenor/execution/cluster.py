@@ -1,6 +1,9 @@
 """Run a batch function on a Dask cluster, whose workers share no disk with this machine."""
 
+import ctypes
 import logging
+import os
+import platform
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
@@ -19,6 +22,8 @@ from tenor.models.hardware import Hardware
 
 _CONNECT_SECONDS, _WORKERS_SECONDS = 10, 120
 _AGAIN = "Run the same command again to go on."
+_TRIM, _KEPT_BYTES = "MALLOC_TRIM_THRESHOLD_", 32 * 2**20
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 log = logging.getLogger("tenor")
 
 
@@ -38,6 +43,7 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc,unused-ignore]
 
     def setup(self, worker: Worker) -> None:
         self.hardware = Hardware(worker.state.nthreads, self.device)
+        _keep_freed_memory(_KEPT_BYTES)
         self.root = Path(worker.local_directory, f"tenor-{uuid.uuid4().hex}")
         for revision, files in self.folders.items():
             (folder := self.root / revision).mkdir(parents=True)
@@ -48,6 +54,14 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc,unused-ignore]
 
     def teardown(self, worker: Worker) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
+        _keep_freed_memory(int(os.environ.get(_TRIM, 0)))
+
+
+def _keep_freed_memory(size: int) -> None:
+    """Dask has glibc return freed memory at once, which leaves an encoder mostly page-faulting."""
+    if _TRIM in os.environ and platform.libc_ver()[0] == "glibc":
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _run(name: str, batch: Any) -> Any:

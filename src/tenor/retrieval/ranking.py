@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 RERANKER = HubModel(
     "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 )
-WORDS_SHARE = 0.5
-_DEPTH, _RERANKED, _ADJUSTED = 100, 20, 50
+_WORDS_SHARE = 0.55
+_DEPTH, _RERANKED, _ADJUSTED = 300, 20, 50
 _EXPANDED_FROM, _EXPANDED_WORDS = 3, 5
 
 Hit = dict[str, Any]
@@ -57,7 +57,7 @@ def rank(
     hardware: Hardware,
 ) -> list[Hit]:
     """The best chunk of each record, and any number of a document's. `votes` are by `doc`."""
-    depth = max(_DEPTH, 4 * asked.k)
+    depth = max(_DEPTH, 3 * asked.k)
     scores = _fused(store, query, vector, depth, asked.where)
     if asked.expand and scores:
         best = store.take(list(scores)[:_EXPANDED_FROM], True)
@@ -94,7 +94,7 @@ def _fused(
     """Best first. Each kind of score is scaled from 0 to 1 over its own candidates."""
     by_words, by_vector = store.by_words(query, depth, where), store.by_vector(vector, depth, where)
     fused: dict[int, float] = {}
-    for found, share in ((by_words, WORDS_SHARE), (by_vector, 1 - WORDS_SHARE)):
+    for found, share in ((by_words, _WORDS_SHARE), (by_vector, 1 - _WORDS_SHARE)):
         # When every match was found, what lies below them scores nothing.
         low = min([*found.values(), *[0.0] * (len(found) < depth)])
         high = max(found.values(), default=0)

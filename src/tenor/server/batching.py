@@ -13,10 +13,12 @@ from tenor.execution.resume import Tables
 
 Rows = dict[str, list[dict[str, Any]]]
 _BATCH_CHARACTERS, _WAITING_CHARACTERS = 250_000, 4_000_000
+# Clients that were answered together come back together, and a fuller batch is more efficient.
+_GATHERING_SECONDS = 0.006
 
 
 class Batcher:
-    """`run` gives tables with a `row` for each record. Nothing waits for a batch to fill."""
+    """`run` gives tables with a `row` for each record."""
 
     def __init__(self, run: Callable[[list[Any]], Tables], at_once: int = 1) -> None:
         self._run, self._free, self._threads = run, at_once, ThreadPoolExecutor(at_once)
@@ -29,7 +31,7 @@ class Batcher:
             )
         future = asyncio.get_running_loop().create_future()
         self._waiting.append((records, len(str(records)), future))
-        self._start()
+        asyncio.get_running_loop().call_later(_GATHERING_SECONDS, self._start)
         return await future
 
     def _start(self) -> None:

@@ -102,7 +102,7 @@ def json_routes(served: Served) -> APIRouter:
             status: {"model": Problem, "description": said} for status, said in _REFUSALS.items()
         }
     )
-    # A second batch is split into sentences, and a third turned into rows, while one is encoded.
+    # One batch is split into sentences, or turned into rows, while the other is encoded.
     analyzer, classifier = Batcher(served.analyze, 2), Batcher(served.predict)
 
     def results(table: pl.DataFrame) -> JSONResponse:
