@@ -1,5 +1,6 @@
 """Each contender's training, as a function that returns the function which predicts."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -26,13 +27,12 @@ def scikit_learn(texts, labels, characters=True):
     return make_pipeline(make_union(*grams), LinearSVC(C=0.5)).fit(texts, labels).predict
 
 
-def fast_text(texts, labels):
-    import re
+def spaced(text):
+    return " ".join(re.findall(r"\w+|[^\w\s]", text.lower()))
 
+
+def fast_text_model(texts, labels):
     import fasttext
-
-    def spaced(text):
-        return " ".join(re.findall(r"\w+|[^\w\s]", text.lower()))
 
     with tempfile.TemporaryDirectory() as folder:
         lines = (
@@ -40,9 +40,13 @@ def fast_text(texts, labels):
             for at in np.random.default_rng(0).permutation(len(texts))
         )
         (path := Path(folder, "train.txt")).write_text("".join(lines))
-        model = fasttext.train_supervised(
+        return fasttext.train_supervised(
             str(path), epoch=25, lr=0.5, wordNgrams=2, dim=50, thread=2, verbose=0
         )
+
+
+def fast_text(texts, labels):
+    model = fast_text_model(texts, labels)
     return lambda new: [
         each[0].removeprefix("__label__") for each in model.predict(list(map(spaced, new)))[0]
     ]

@@ -20,6 +20,10 @@ def pipeline(work):
 
 
 def onnx(work):
+    return onnx_logits(work, sentences(work))
+
+
+def onnx_logits(work, texts):
     import numpy as np
     import onnxruntime
     from tokenizers import Tokenizer
@@ -27,7 +31,9 @@ def onnx(work):
     onnxruntime.disable_telemetry_events()
     tokenizer = Tokenizer.from_file(str(work / "tokenizer.json"))
     tokenizer.enable_padding()
-    session, texts, logits = onnxruntime.InferenceSession(work / "int8.onnx"), sentences(work), []
+    tokenizer.enable_truncation(512)
+    session, logits = onnxruntime.InferenceSession(work / "int8.onnx"), []
+    texts = sorted(texts, key=len)
     for first in range(0, len(texts), BATCH):
         batch = tokenizer.encode_batch(texts[first : first + BATCH])
         ids, mask = np.array([e.ids for e in batch]), np.array([e.attention_mask for e in batch])

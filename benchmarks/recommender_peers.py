@@ -6,7 +6,6 @@ python -m benchmarks.recommender_peers RATINGS.parquet LISTS.parquet
 import sys
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
@@ -16,14 +15,18 @@ def _matrix(table, shape=None):
     return sparse.csr_matrix((np.ones(len(table), np.float32), cells), shape)
 
 
-def implicit_als(table, shape, users, factors=64, penalty=0.01, alpha=1):
+def fitted_als(matrix, factors=64, penalty=0.01, alpha=1):
     from implicit.als import AlternatingLeastSquares
 
-    matrix = _matrix(table, shape)
     with threadpool_limits(1, "blas"):
         model = AlternatingLeastSquares(factors, penalty, alpha, random_state=0)
         model.fit(matrix, show_progress=False)
-    return model.recommend(users, matrix[users], 10)[0]
+    return model
+
+
+def implicit_als(table, shape, users, **settings):
+    matrix = _matrix(table, shape)
+    return fitted_als(matrix, **settings).recommend(users, matrix[users], 10)[0]
 
 
 def lenskit_lists(table, _, users, name):
@@ -44,6 +47,8 @@ def lenskit_lists(table, _, users, name):
 
 
 if __name__ == "__main__":
+    import polars as pl
+
     events = pl.read_parquet(sys.argv[1])
     numbered = events.select(pl.col("user", "item").rank("dense") - 1)
     everyone = np.arange(numbered["user"].max() + 1)

@@ -3,7 +3,7 @@
 import argparse
 import gzip
 import json
-import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,16 +13,30 @@ from multiprocessing import get_context
 from pathlib import Path
 
 
-def timed(*command):
+# A process inherits its parent's peak memory, so a small one in between starts it.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_DUP2, 2, 1)]
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(pid, 0)
+print(time.perf_counter() - started, usage.ru_maxrss / 1e6)
+sys.exit(bool(status))
+"""
+
+
+def timed(*command, cwd=None):
     """A process's seconds and peak gigabytes."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([sys.executable, *map(str, command)], stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise SystemExit(log.read().decode())
-    return time.perf_counter() - started, usage.ru_maxrss / 1e6
+    line = [sys.executable, "-S", "-c", _LAUNCHER, sys.executable, *map(str, command)]
+    done = subprocess.run(line, capture_output=True, text=True, cwd=cwd)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return tuple(map(float, done.stdout.split()))
+
+
+def peak_of(process="self"):
+    """A running process's peak gigabytes."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1e6
 
 
 def alone(function, *arguments):
@@ -51,7 +65,7 @@ def run_parts(description, *parts):
     parser.add_argument("--work", type=Path, help="keeps what one part builds for another")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        (work := options.work or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        (work := Path(options.work or scratch).absolute()).mkdir(parents=True, exist_ok=True)
         for name in options.only:
             for line in named[name](options.data, work):
                 print(f"{name}: {line}", flush=True)

@@ -4,30 +4,35 @@ the seconds that indexing took, start-up included."""
 import shutil
 import time
 
-from huggingface_hub import hf_hub_download
 
-
-def chroma(records, queries, folder):
-    started = time.perf_counter()
+def chroma_collection(folder):
     import chromadb
     from chromadb.utils.embedding_functions import ONNXMiniLM_L6_V2
 
     # Its default embedder, with the same model's ONNX files taken from the hub.
-    (files := folder / "onnx").mkdir(parents=True)
-    names = (
-        "config.json special_tokens_map.json tokenizer_config.json tokenizer.json vocab.txt"
-        " onnx/model.onnx"
-    )
-    for name in names.split():
-        shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", name), files)
+    if not (files := folder / "onnx").exists():
+        from huggingface_hub import hf_hub_download
+
+        files.mkdir(parents=True)
+        names = "config.json special_tokens_map.json tokenizer_config.json tokenizer.json vocab.txt"
+        for name in [*names.split(), "onnx/model.onnx"]:
+            shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", name), files)
     ONNXMiniLM_L6_V2.DOWNLOAD_PATH = folder
     client = chromadb.PersistentClient(
         folder / "store", chromadb.Settings(anonymized_telemetry=False)
     )
-    collection = client.create_collection("records", embedding_function=ONNXMiniLM_L6_V2())
+    return client.get_or_create_collection("records", embedding_function=ONNXMiniLM_L6_V2())
+
+
+def fill(collection, records):
     for first in range(0, len(records), 1000):
         part = dict(list(records.items())[first : first + 1000])
         collection.add(list(part), documents=list(part.values()))
+
+
+def chroma(records, queries, folder):
+    started = time.perf_counter()
+    fill(collection := chroma_collection(folder), records)
     seconds = time.perf_counter() - started
     return collection.query(query_texts=queries, n_results=10)["ids"], seconds
 

@@ -219,9 +219,9 @@ class _Search:
 def _as_new(block: Matrix, train: Rows, validate: Rows) -> Matrix:
     """A new text's unknown n-grams are dropped before it is scaled. So must a held-out text's be,
     or its scores would be smaller than those that the calibration will meet."""
+    if isinstance(block, np.ndarray):
+        return block[validate]
     values = block[validate]
-    if isinstance(values, np.ndarray):
-        return values
     is_known = np.bincount(block[train].indices, minlength=block.shape[1]) > 0
     kept = unit_rows(with_values(values, values.data * is_known[values.indices]))
     return sparse.diags_array(np.sqrt((values * values).sum(1))) @ kept
