@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-
 # A process inherits its parent's peak memory, so a small one in between starts it.
 _LAUNCHER = """
 import os, sys, time

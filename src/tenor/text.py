@@ -1,24 +1,26 @@
-"""The text tools. Each takes what `tenor.read` takes, and passes it any other keywords."""
+"""The text tools. Each takes what `tenor.read` takes, and passes it any other keywords.
+
+Each imports its own libraries, which take longer to load than most corpora take to read.
+"""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from tenor.corpus import Source, files, read
 from tenor.corpus.frames import as_strings
 from tenor.corpus.records import lines
 from tenor.errors import InputError, check_at_least, check_choice, needs_extra
-from tenor.segmentation.words import rarity, tf_idf
 from tenor.stats.bootstrap import with_interval
-from tenor.text_tools import terms as counting
-from tenor.text_tools import tokens as splitting
 from tenor.text_tools.markov import Markov
 from tenor.text_tools.matches import matches
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 __all__ = [
     "Markov",
@@ -35,11 +37,6 @@ __all__ = [
 ]
 
 Lines = str | os.PathLike[str] | Sequence[str]
-_UNITS = {
-    "words": splitting.words,
-    "sentences": splitting.sentences,
-    "characters": splitting.characters,
-}
 
 
 def tokens(
@@ -55,15 +52,17 @@ def tokens(
     **columns: Any,
 ) -> pl.DataFrame:
     """`row, start, end, token`. `tokenizer` is a hub model, a file, or from `train_bpe`."""
+    from tenor.text_tools import tokens as splitting
+
     unit = unit or ("words" if tokenizer is None else "subwords")
-    check_choice("unit", unit, [*_UNITS, "subwords"])
+    check_choice("unit", unit, [*splitting.UNITS, "subwords"])
     if (unit == "subwords") != (tokenizer is not None):
         raise InputError("Subwords, and only they, need --tokenizer or --train-bpe.")
     if unit != "words" and (contractions or drop_stop_words or stems or lemmas):
         raise InputError("Contractions, stop words, stems and lemmas are for --unit words.")
     table = read(source, **columns).table
     found = (
-        _UNITS[unit](table)
+        splitting.UNITS[unit](table)
         if tokenizer is None
         else splitting.subwords(table, _tokenizer(tokenizer))
     )
@@ -78,8 +77,10 @@ def tokens(
 
 def train_bpe(source: Source, size: int, **columns: Any) -> Any:
     """A `tokenizers.Tokenizer` with a byte-pair vocabulary of at most `size`."""
+    from tenor.text_tools.tokens import learn_bpe
+
     check_at_least(2, train_bpe=size)
-    return splitting.learn_bpe(read(source, **columns).table["text"], size)
+    return learn_bpe(read(source, **columns).table["text"], size)
 
 
 def terms(
@@ -94,6 +95,8 @@ def terms(
     **columns: Any,
 ) -> pl.DataFrame:
     """Counts and TF-IDF over all records, or in each; or the terms that set each group apart."""
+    from tenor.text_tools import terms as counting
+
     check_at_least(1, ngrams=ngrams, top=top)
     if by and per_row:
         raise InputError("Choose one of --by and --per-row.")
@@ -122,10 +125,13 @@ def matrix(
     drop_stop_words: bool = False,
     min_count: int = 1,
     **columns: Any,
-) -> tuple[sparse.csr_array, list[str]]:
+) -> "tuple[sparse.csr_array, list[str]]":
     """The document-term matrix, with a row for each record, and its terms."""
+    from tenor.segmentation.counts import rarity, tf_idf
+    from tenor.text_tools.terms import term_counts
+
     check_at_least(1, ngrams=ngrams)
-    counts, names = counting.term_counts(
+    counts, names = term_counts(
         read(source, **columns).table["text"], ngrams, drop_stop_words, min_count
     )
     return tf_idf(counts, rarity(counts)) if tfidf else counts, names.to_list()

@@ -1,8 +1,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
+from tenor.stats.matrices import pruned, top_columns
 from tenor.stats.minhash import earliest_copy
 from tenor.stats.rates import at_least, excess_chance, q_values, wilson_interval
 from tenor.stats.regression import within_groups
@@ -57,3 +58,20 @@ def test_near_copies_point_to_the_first_and_short_texts_never_do():
         original.upper(),
     ]
     assert earliest_copy(pl.Series(texts), 12).tolist() == [-1, -1, -1, 1, -1, 1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_top_columns_equal_a_full_sort_at_any_width_with_ties(seed):
+    random = np.random.default_rng(seed)
+    width, count = int(10 ** random.uniform(0, 4.5)), random.integers(1, 40)
+    values = random.integers(10 ** random.integers(1, 6), size=(5, width)).astype("f4")
+    values[random.random(values.shape) < 0.3] = -np.inf
+    found = top_columns(values, count)
+    assert (np.sort(np.take_along_axis(values, found, 1)) == np.sort(values)[:, -count:]).all()
+    assert all(len(set(row)) == min(count, width) for row in found)
+
+
+def test_pruning_keeps_each_rows_highest_values_in_place():
+    whole = sparse.random_array((60, 50), density=0.1, format="csr", rng=0)
+    dense, kept = whole.toarray(), pruned(whole, 4).toarray()
+    assert (kept == np.where(dense >= np.sort(dense)[:, [-4]], dense, 0)).all()

@@ -30,8 +30,8 @@ from tenor.recommenders.lists import Request, lists, users_a_batch
 from tenor.recommenders.model import Model
 from tenor.recommenders.needs import wanted
 from tenor.recommenders.reasons import reasons
+from tenor.stats import Numbers
 from tenor.stats.matrices import unit_rows
-from tenor.stats.rates import Numbers
 
 if TYPE_CHECKING:
     from tenor.api.analysis import Analysis

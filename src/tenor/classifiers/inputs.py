@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tenor.models.hardware import Hardware
+from tenor.segmentation.counts import count_matrix
 from tenor.segmentation.words import WordIds, split_words
 
 Floats = NDArray[np.floating[Any]]
@@ -41,6 +42,12 @@ class Texts:
     @cached_property
     def words(self) -> WordIds:
         return WordIds.of(split_words(self.all))
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """Texts by words."""
+        words = self.words
+        return count_matrix(words.owners, words.ids, (len(self.all), len(words.vocabulary)))
 
 
 class Features(Protocol):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tenor.classifiers.inputs import Texts
-from tenor.segmentation.words import count_matrix, rarity, tf_idf
+from tenor.segmentation.counts import count_matrix, rarity, tf_idf
 
 Keys = NDArray[np.uint64]
 Owners = NDArray[np.int32]
@@ -79,4 +79,4 @@ def _counts(
     counts = count_matrix(
         cells["owner"].to_numpy(), cells["column"].to_numpy(), (height, len(known))
     )
-    return texts.words.counts @ counts if of_characters else counts
+    return texts.counts @ counts if of_characters else counts

@@ -26,12 +26,11 @@ class Perceptron:
     layers: list[Floats]  # each with its biases in the last row
 
     def scores(self, texts: Texts) -> Floats:
-        words = texts.words
-        rows = self.vocabulary.rows_of(words.vocabulary, len(self.table))
+        rows = self.vocabulary.rows_of(texts.words.vocabulary, len(self.table))
         used, places = np.unique(rows.indices, return_inverse=True)
         rows = sparse.csr_array((rows.data, places, rows.indptr), (rows.shape[0], len(used)))
-        sums = words.counts @ (rows @ self.table[used].astype(np.float32))
-        means = sums / (words.counts @ rows.sum(1)).clip(1)[:, None]
+        sums = texts.counts @ (rows @ self.table[used].astype(np.float32))
+        means = sums / (texts.counts @ rows.sum(1)).clip(1)[:, None]
         return self.forward(np.split(means.astype(float), texts.sides))[-1]
 
     def forward(

@@ -44,7 +44,7 @@ class Vocabulary:
         return sparse.csr_array(parts, shape=(len(words), size))
 
     def shares(self, texts: Texts, size: int) -> sparse.csr_array:
-        counts = texts.words.counts @ self.rows_of(texts.words.vocabulary, size)
+        counts = texts.counts @ self.rows_of(texts.words.vocabulary, size)
         counts.data /= np.repeat(counts.sum(1), np.diff(counts.indptr))
         return counts
 

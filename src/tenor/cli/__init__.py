@@ -1,5 +1,7 @@
 """The `tenor` command. Each verb imports its heavy libraries only when it runs."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -41,6 +43,9 @@ def _options(
 
 
 def main() -> None:
+    # Searching the libraries for cycles, at import and at exit, takes a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Quotes hold any character, and a redirected console on Windows does not.
         sys.stdout.reconfigure(errors="replace")

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
 
 from tenor.corpus import Corpus
 from tenor.errors import TenorError
@@ -80,6 +78,9 @@ def resumable() -> Iterator[None]:
 @contextmanager
 def progress(unit: str) -> Iterator[Callable[[int, int, bool], None]]:
     """A bar on a terminal, and a line now and then in a log. Saved work does not set the pace."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
     console = Console(stderr=True)
     columns = BarColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

@@ -24,7 +24,7 @@ from tenor.errors import InputError
 
 _SEPARATORS = "\t,;|"
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_BATCH_CELLS = 100_000
+_BATCH_CELLS = 25_000
 
 
 def read_delimited(name: str, text: str, named: Collection[str]) -> Part:
@@ -132,7 +132,7 @@ def _grid(rows: Iterator[list[str]], width: int) -> pl.DataFrame:
     """Rows as a frame, in batches so that few Python strings are alive at once."""
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     batches = [pl.DataFrame(schema=schema)]
-    while batch := list(islice(rows, max(100, _BATCH_CELLS // width // 4))):
+    while batch := list(islice(rows, max(1_000, _BATCH_CELLS // width))):
         columns = dict(zip(schema, zip(*batch, strict=True), strict=True))
         batches.append(pl.DataFrame(columns, schema=schema).select(pl.all().replace("", None)))
     return pl.concat(batches, rechunk=False)

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from tenor.membership.pieces import Pieces
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 _FALL, _UNUSUAL_GAIN, _SURPRISE, _RECITED = 1.5, 1.15, 0.09, 0.5
 _USUAL_VALUE = -0.45  # stands in for the controls' mean where there are none

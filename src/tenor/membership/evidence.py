@@ -9,8 +9,8 @@ import polars as pl
 from tenor.membership.pieces import Pieces
 from tenor.membership.scores import DIRECTIONS
 from tenor.models.token_scores import Tokens
+from tenor.stats import Numbers
 from tenor.stats.ranks import area_under_roc, conformal_p_values
-from tenor.stats.rates import Numbers
 
 THRESHOLDS = (0.001, 0.01, 0.05)
 _IN_CONTEXT_TEXTS, _IN_CONTEXT_CHARACTERS, _WARM_UP_TOKENS = 50, 400, 10

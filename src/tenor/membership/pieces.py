@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tenor.models.token_scores import Tokens
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 
 @dataclass(frozen=True)

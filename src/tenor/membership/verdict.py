@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special, stats
 
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 # The chance of calling unseen text seen. Each of the two tests has half of it.
 LEVEL = 0.02

@@ -15,7 +15,7 @@ from tenor.models.hub import HubModel
 from tenor.models.loop import batches_by_length, padded
 from tenor.models.token_scores import TOKEN, Tokens
 from tenor.models.tokens import open_tokenizer
-from tenor.models.torch_backend import in_halves
+from tenor.models.torch_backend import in_halves, wide_products
 
 _LONGEST = 8192
 # Tokens in a batch, and logits in a slice.
@@ -102,9 +102,10 @@ class TokenScorer:
         scored = real[:, 1:].clone()
         for row, span in enumerate(spans):
             scored[row, : span.context] = False
-        states, targets = self._states(ids[:, :-1])[scored], ids[:, 1:][scored]
-        slices = zip(states.split(self._slice), targets.split(self._slice), strict=True)
-        values = torch.cat([_reduced(self._logits(each), wanted) for each, wanted in slices])
+        with wide_products(self._network.device):
+            states, targets = self._states(ids[:, :-1])[scored], ids[:, 1:][scored]
+            slices = zip(states.split(self._slice), targets.split(self._slice), strict=True)
+            values = torch.cat([_reduced(self._logits(each), wanted) for each, wanted in slices])
         return [each.numpy() for each in values.cpu().split(scored.sum(1).tolist())]
 
     def _states(self, ids: torch.Tensor) -> torch.Tensor:

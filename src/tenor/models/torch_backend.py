@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 from transformers import AutoConfig, AutoModel
 from transformers.utils import logging
 
@@ -40,6 +42,22 @@ def on_cores(count: int | None) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+class _ThroughOneDnn(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.addmm and not kwargs:
+            # GPT-2's spelling of a linear layer.
+            func, args = functional.linear, (args[1], args[2].T, args[0])
+        if func is functional.linear and args[0].numel() and args[0].dtype == torch.float32:
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
+
+
+def wide_products(device: torch.device) -> AbstractContextManager[Any]:
+    """For inference in fp32. torch's default, MKL, leaves the AVX-512 of AMD's processors idle."""
+    is_wide = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return _ThroughOneDnn() if is_wide and torch.backends.mkldnn.is_available() else nullcontext()
 
 
 def precision(device: str) -> torch.dtype:

@@ -6,8 +6,8 @@ from scipy import sparse, special
 
 from tenor.recommenders.events import LIKE, Histories
 from tenor.recommenders.model import Scorer
+from tenor.stats import Numbers
 from tenor.stats.matrices import top_columns
-from tenor.stats.rates import Numbers
 
 _RIVALS = 100
 _STIFFNESS = 0.5

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tenor.stats import Numbers
 from tenor.stats.matrices import row_of_each, unit_rows
-from tenor.stats.rates import Numbers
 
 LIKE, MIDDLING = 1.0, 0.5
 

@@ -16,8 +16,8 @@ from tenor.recommenders.model import Model, Scorer
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
 from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
-from tenor.stats.matrices import nearest_rows, unit_rows, with_values
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
+from tenor.stats.matrices import nearest_rows, pruned, unit_rows, with_values
 
 # Where the blend's weights start, and stay if there is too little to validate on.
 _STARTS = {
@@ -34,7 +34,7 @@ METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "p
 # held out for its weights are not worth a second fit.
 _LARGE = 1_000_000
 _VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 40, 96
-_FEW_USERS, _DIVERSITY = 10_000, 0.3
+_FEW_USERS, _DIVERSITY, _BLENDED_WORDS = 10_000, 0.3, 64
 
 
 def fit(
@@ -113,7 +113,9 @@ def _scorer(
     ):
         signals["users"] = LikeUsers(unit_rows(likes))
     if wanted("content") and texts is not None:
-        signals["content"] = Content(texts, 0.85)
+        # Beside the other signals, an item's most telling words do as well as all, and far faster.
+        vectors = unit_rows(pruned(texts, _BLENDED_WORDS)) if wanted() else texts
+        signals["content"] = Content(vectors, 0.85)
     elif method == "content":
         raise InputError(
             "--method content needs text that items share: reviews, or a table in --items."

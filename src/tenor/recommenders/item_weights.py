@@ -7,8 +7,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from tenor.recommenders.events import Histories
+from tenor.stats import Numbers
 from tenor.stats.matrices import nearest_rows, strongest, unit_rows, with_values
-from tenor.stats.rates import Numbers
 
 # The linear model is solved for this many items at a time, which bounds its memory.
 BLOCK = 2048

@@ -6,8 +6,8 @@ import numpy as np
 
 from tenor.recommenders.events import Histories
 from tenor.recommenders.model import Model
+from tenor.stats import Numbers
 from tenor.stats.matrices import top_columns
-from tenor.stats.rates import Numbers
 
 _NEAR_COPY, _FULL_PENALTY, _SHORTLIST = 0.6, 10, 3
 _CELLS = 4_000_000

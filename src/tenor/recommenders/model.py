@@ -16,8 +16,8 @@ from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
 from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
+from tenor.stats import Numbers
 from tenor.stats.matrices import row_of_each, with_values
-from tenor.stats.rates import Numbers
 
 
 @dataclass(frozen=True, eq=False)

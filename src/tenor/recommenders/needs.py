@@ -9,7 +9,7 @@ from tenor.recommenders.model import Model
 from tenor.segmentation.cleaning import readable
 from tenor.segmentation.stop_words import content_words, stems
 from tenor.segmentation.words import NEGATION
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 _EMBEDDED, _UNRELATED, _STRENGTH = 400, 0.25, 25
 

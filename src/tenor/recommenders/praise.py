@@ -7,9 +7,9 @@ import polars as pl
 from scipy import sparse
 
 from tenor.recommenders.events import Events
-from tenor.segmentation.words import count_matrix
+from tenor.segmentation.counts import count_matrix
+from tenor.stats import Numbers
 from tenor.stats.matrices import with_values
-from tenor.stats.rates import Numbers
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from tenor.recommenders.events import Events, numbered
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 _ROUNDS, _RANK, _PENALTY = 6, 8, 12
 # Each effect is a mean, shrunk as if this many more ratings had shown none.

@@ -6,7 +6,7 @@ import polars as pl
 from tenor.recommenders.events import LIKE, Histories
 from tenor.recommenders.lists import Request
 from tenor.recommenders.model import Model
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 _NOTABLE_LIFT, _FAINT = 0.15, 0.3
 

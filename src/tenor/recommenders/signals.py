@@ -12,11 +12,12 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from tenor.recommenders.events import Histories
+from tenor.stats import Numbers
 from tenor.stats.matrices import nearest_rows
-from tenor.stats.rates import Numbers
 
 _FACTORS, _ITERATIONS, _CONFIDENCE = 32, 10, 3.0
 _LIKE_USERS = 60
+_USERS_TOGETHER = 8
 
 
 class Signal(Protocol):
@@ -110,9 +111,13 @@ class Content:
         return (self.vectors @ (histories.weighted(self.decay) @ self.vectors).T.toarray()).T
 
     def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
-        own, found = histories.weighted(self.decay).data, []
-        for user, (first, last) in enumerate(pairwise(histories.starts.tolist())):
-            found.append(
-                (self.vectors[histories.items[first:last]] @ self.vectors[chosen[user]].T).toarray()
-            )
-        return np.concatenate(found) * own[:, None]
+        k = chosen.shape[1]
+        found = np.empty((len(histories.items), k), np.float32)
+        # All pairs among a few users cost less than a sparse product for each.
+        for first in range(0, len(histories), _USERS_TOGETHER):
+            wanted = chosen[first : first + _USERS_TOGETHER]
+            entries = slice(histories.starts[first], histories.starts[first + len(wanted)])
+            cosines = self.vectors[histories.items[entries]] @ self.vectors[wanted.ravel()].T
+            own = k * (histories.owners[entries, None] - first) + np.arange(k)
+            found[entries] = np.take_along_axis(cosines.toarray(), own, 1)
+        return found * histories.weighted(self.decay).data[:, None]

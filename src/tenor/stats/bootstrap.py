@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 RESAMPLES = 1000
 

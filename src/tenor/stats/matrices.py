@@ -3,7 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
+
+_LEAST_FOLD = 6
 
 
 def with_values(matrix: sparse.csr_array, values: Numbers) -> sparse.csr_array:
@@ -22,8 +24,17 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 def top_columns(values: Numbers, count: int) -> Numbers:
     """Where each row's highest values are, in no order."""
-    count = min(count, values.shape[1])
-    return values.argpartition(-count, axis=1)[:, -count:]
+    height, width = values.shape
+    if (depth := int((width / count) ** 0.5)) < _LEAST_FOLD:
+        return values.argpartition(-min(count, width), axis=1)[:, -count:]
+    # Maxima cost far less than selection, and the top values lie in the groups with top maxima.
+    groups = width // depth
+    peaks = values[:, : groups * depth].reshape(height, depth, groups).max(1)
+    members = top_columns(peaks, count)[:, :, None] + groups * np.arange(depth)
+    rest = np.tile(np.arange(groups * depth, width), (height, 1))
+    columns = np.hstack([members.reshape(height, count * depth), rest])
+    best = np.take_along_axis(values, columns, 1).argpartition(-count, axis=1)[:, -count:]
+    return np.take_along_axis(columns, best, 1)
 
 
 def strongest(values: Numbers, count: int, *, by_size: bool = False) -> sparse.csr_array:
@@ -34,6 +45,14 @@ def strongest(values: Numbers, count: int, *, by_size: bool = False) -> sparse.c
     matrix = sparse.csr_array((kept, columns.ravel(), starts), values.shape)
     matrix.eliminate_zeros()
     return matrix
+
+
+def pruned(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
+    """A matrix of positive values, with only each row's highest kept."""
+    rows = row_of_each(matrix.indptr)
+    order = np.argsort(rows - matrix.data / (2 * matrix.data.max()))
+    kept = order[np.arange(matrix.nnz) - matrix.indptr[rows] < count]
+    return sparse.csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
 
 
 def nearest_rows(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 
 def area_under_roc(scores: Numbers, is_positive: Numbers) -> float:

@@ -1,12 +1,10 @@
 """Intervals and tests for counts, and control of false discoveries."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Numbers = NDArray[Any]
+from tenor.stats import Numbers
+
 _Z = 1.959964
 
 

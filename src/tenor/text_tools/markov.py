@@ -10,7 +10,7 @@ import polars as pl
 
 from tenor.errors import InputError, check_at_least
 from tenor.segmentation.words import WordIds, split_words
-from tenor.stats.rates import Numbers
+from tenor.stats import Numbers
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 
@@ -81,23 +81,7 @@ class Markov:
             ids = [self._size - 1] * self.order + self._known(opening).tolist()
             made = opening.to_list()
             while len(made) < most_words:
-                *_, (level, first, last, _) = (
-                    each
-                    for each in self._walk(np.array([*ids, 0]), np.array([len(ids)]))
-                    if each[2] > each[1]
-                )
-                ids.append(
-                    int(
-                        level.grams[
-                            level.running.searchsorted(
-                                random.integers(level.running[first[0]], level.running[last[0]]),
-                                "right",
-                            )
-                            - 1
-                        ]
-                        % self._size
-                    )
-                )
+                ids.append(self._drawn(ids, random))
                 if (word := self.vocabulary[ids[-1]]) == END:
                     break
                 made.append(word)
@@ -126,6 +110,12 @@ class Markov:
             *self._padded(self._known(words.vocabulary)[words.ids], words.starts)
         )
         return float(np.exp(-np.log(chances).mean()))
+
+    def _drawn(self, ids: list[int], random: np.random.Generator) -> int:
+        steps = self._walk(np.array([*ids, 0]), np.array([len(ids)]))
+        level, first, last, _ = [step for step in steps if step[2] > step[1]][-1]
+        occurrence = random.integers(level.running[first[0]], level.running[last[0]])
+        return int(level.grams[level.running.searchsorted(occurrence, "right") - 1] % self._size)
 
     def _smoothed(self, ids: Numbers, places: Numbers) -> Numbers:
         """Witten-Bell: a context leans on the shorter one the more, the more words followed it."""

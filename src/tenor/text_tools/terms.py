@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tenor.segmentation.counts import count_matrix, rarity, tf_idf
 from tenor.segmentation.stop_words import STOP_WORDS
-from tenor.segmentation.words import LETTERS, WordIds, count_matrix, rarity, split_words, tf_idf
-from tenor.stats.rates import Numbers
+from tenor.segmentation.words import LETTERS, WordIds, split_words
+from tenor.stats import Numbers
 
 _PRIOR_WORDS = 1000
 

@@ -156,3 +156,6 @@ def _mapped(tokens: pl.Series, change: Callable[[str], object], dtype: pl.DataTy
         {"token": distinct, "new": pl.Series(list(map(change, distinct)), dtype=dtype)}
     )
     return tokens.to_frame("token").join(table, on="token", maintain_order="left")["new"]
+
+
+UNITS = {"words": words, "sentences": sentences, "characters": characters}
