@@ -4,8 +4,8 @@ python -m benchmarks.everything --data DIR --work DIR [--only PART...]
 
 Each figure is a process of its own: the command and the peer whole, Python after `import tenor`,
 and HTTP once the server is up. The ratio is the command's time over the peer's. Models are fetched
-and converted on first use, so give --work and leave out a first run of `twenty`. JOBS="text search" in
-the environment keeps to those jobs.
+and converted on first use, so give --work and leave out a first run of `twenty`. With
+JOBS="text search" in the environment, it keeps to those jobs.
 """
 
 import contextlib
