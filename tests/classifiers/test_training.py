@@ -39,6 +39,11 @@ def test_spellings_of_a_label_are_one_class_and_a_blank_is_unlabelled(tickets):
         (["a; b", "a", "B", "b"], ["a", "b"], True),
         (["['a', 'b']", "[]", '["a"]'], ["a", "b"], True),
         (["['a' 'b']", "[a, b]", "[ 8 20]"], ["20", "8", "a", "b"], True),
+        (
+            ["caf\xe9", "caf\xe9", "cafe\u0301", "\uff42ug", "bug.", "bug", "bug"],
+            ["bug", "caf\xe9"],
+            False,
+        ),
         (["Home, Garden", "Toys"], ["Home, Garden", "Toys"], False),
         (["1", "1.0", "1", "007", "none"], ["007", "1", "none"], False),
     ],

@@ -232,3 +232,11 @@ def test_a_blank_does_not_undo_a_dislike_and_items_join_by_name():
     events, catalogue, _ = read_events(table, items, ())
     assert events.histories.values.tolist() == [1, 0] and catalogue.names.to_list() == list("abc")
     assert catalogue.meeting(["price<100"]).tolist() == [False, False, True]
+
+
+def test_ids_that_pandas_saved_as_decimals_are_the_same_ids(events, tmp_path):
+    whole = events.with_columns(pl.col("user", "item").rank("dense"))
+    whole.cast({"user": float, "item": float}).write_csv(tmp_path / "in.csv")
+    names = pl.DataFrame({"id": range(1, 17), "title": list("abcdefghijklmnop")})
+    clean, saved = (Recommender.fit(each, items=names) for each in (whole, tmp_path / "in.csv"))
+    assert saved.recommend(["1", "2.0"]).equals(clean.recommend([1, 2]))

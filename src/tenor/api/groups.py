@@ -3,7 +3,7 @@
 import polars as pl
 
 from tenor.corpus import Corpus, Source, read_table
-from tenor.corpus.frames import as_strings
+from tenor.corpus.frames import as_strings, plain_ids
 from tenor.corpus.names import folded, words
 from tenor.errors import InputError
 from tenor.insights.comparison import tags_of
@@ -54,7 +54,8 @@ def item_table(source: Source, ids: pl.Series) -> tuple[pl.DataFrame, str, str |
     table = pl.DataFrame(
         [as_strings(column).str.strip_chars().replace("", None) for column in read_table(source)]
     )
-    matches = {each.name: ids.unique().is_in(each.implode()).sum() for each in table}
+    wanted = plain_ids(ids.unique())
+    matches = {each.name: wanted.is_in(plain_ids(each).implode()).sum() for each in table}
     if not any(matches.values()):
         raise InputError(
             f"No column of the --items table holds the values of {ids.name!r}, "
@@ -71,7 +72,8 @@ def item_table(source: Source, ids: pl.Series) -> tuple[pl.DataFrame, str, str |
     )
     known = {name.lower().replace(" ", "_"): name for name in table.columns if name != key}
     title = next((known[name] for name in _NAME_COLUMNS if name in known), None)
-    return table.drop_nulls(key).unique(key, keep="first", maintain_order=True), key, title
+    table = table.with_columns(plain_ids(table[key])).drop_nulls(key)
+    return table.unique(key, keep="first", maintain_order=True), key, title
 
 
 def _item_details(corpus: Corpus, items: Source) -> tuple[pl.DataFrame, str | None]:
@@ -79,4 +81,5 @@ def _item_details(corpus: Corpus, items: Source) -> tuple[pl.DataFrame, str | No
     if (ids := corpus.role("item")) is None:
         raise InputError(f"--items needs a product column in {corpus.name}. Name it with --item.")
     table, key, title = item_table(items, ids)
-    return ids.to_frame(key).join(table, on=key, how="left", maintain_order="left").drop(key), title
+    details = plain_ids(ids).to_frame(key).join(table, on=key, how="left", maintain_order="left")
+    return details.drop(key), title

@@ -10,7 +10,7 @@ import polars as pl
 from tenor.api.analysis import Analysis, load_analysis
 from tenor.api.groups import item_table
 from tenor.corpus import Corpus, Source, read
-from tenor.corpus.frames import as_strings
+from tenor.corpus.frames import as_strings, plain_ids
 from tenor.corpus.names import listed
 from tenor.corpus.times import moments
 from tenor.errors import InputError
@@ -30,7 +30,7 @@ def user_and_item(corpus: Corpus) -> tuple[pl.Series, pl.Series]:
             f"{corpus.name} has no column that looks like the {role}.\nName one with --{role}. Its"
             f" columns are {listed(corpus.table.columns[2:], 40) or 'only text'}."
         )
-    return users, items
+    return plain_ids(users), plain_ids(items)
 
 
 def context_values(column: pl.Series) -> pl.Series:
@@ -121,7 +121,7 @@ def read_praise(
             raise InputError(
                 f"The analysis has no {role} column. Analyse the same file, with --{role}."
             )
-        who[role] = numbered(found.role(role), known)
+        who[role] = numbered(plain_ids(found.role(role)), known)
     reviews = found.reviews.select("row", "text", **who).filter(
         pl.col("user") >= 0, pl.col("item") >= 0
     )

@@ -13,7 +13,7 @@ import polars as pl
 from tenor import packing, storage
 from tenor.api.interactions import context_values, read_events, read_praise, user_and_item
 from tenor.corpus import Source, read
-from tenor.corpus.frames import as_strings
+from tenor.corpus.frames import as_strings, plain_ids
 from tenor.corpus.names import find_column, listed, match_column
 from tenor.corpus.selection import Where, conditions_of
 from tenor.errors import InputError, check_at_least
@@ -296,6 +296,5 @@ def load_recommender(folder: Path) -> Recommender:
 def _ids(given: Any) -> list[str]:
     """As the reader spells ids, so that 1, 1.0 and "1" are the same."""
     many = [given] if isinstance(given, str) or not hasattr(given, "__iter__") else given
-    return [
-        each.strip() if isinstance(each, str) else as_strings(pl.Series([each]))[0] for each in many
-    ]
+    spelled = [each if isinstance(each, str) else as_strings(pl.Series([each]))[0] for each in many]
+    return plain_ids(pl.Series(spelled, dtype=pl.String).str.strip_chars()).to_list()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,7 +58,8 @@ def read_labels(column: pl.Series, separator: str | None, known: Sequence[str] =
 
 
 def _key(name: str) -> str:
-    key = " ".join(name.casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    key = re.sub(r"(?<=\w)\.$", "", key)
     # A table with blanks turns whole numbers into decimals.
     return key.removesuffix(".0") if key.lstrip("-").removesuffix(".0").isdigit() else key
 

@@ -73,6 +73,11 @@ def as_strings(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def plain_ids(ids: pl.Series) -> pl.Series:
+    """The same for ids that were saved as text."""
+    return ids.str.replace(r"^(\d+)\.0$", "${1}") if ids.str.ends_with(".0").any() else ids
+
+
 def from_columns(names: Iterable[object], columns: Iterable[pl.Series]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(unique_names(names), columns, strict=True)))
 
