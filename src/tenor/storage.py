@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -168,11 +169,9 @@ def json_writer(content: object) -> Writer:
 
 def parquet_writer(table: pl.DataFrame) -> Writer:
     def write(path: Path) -> None:
-        try:
-            table.write_parquet(path)
-        except ComputeError as error:
-            # This is how Polars reports a full disk.
-            raise OSError(str(error)) from error
+        # Given the path, Polars would not say that the disk is full.
+        table.write_parquet(content := BytesIO())
+        path.write_bytes(content.getbuffer())
 
     return write
 

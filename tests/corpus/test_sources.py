@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -223,3 +224,15 @@ def test_reading_texts_imports_no_file_library():
         "assert not {'ftfy', 'fastexcel', 'duckdb', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts mapped memory to this cap")
+@pytest.mark.parametrize("layout", ['id,text\n1,"{}"\n', '{{"text": "{}"}}'])
+def test_a_huge_cell_is_refused_under_a_memory_cap(write, layout):
+    capped = "import resource, tenor.cli; resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))"
+    path = write(layout.format("word " * 60_000_000))
+    two_threads = os.environ | {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    line = [sys.executable, "-c", f"{capped}; tenor.cli.main()", "text", "terms", path]
+    done = subprocess.run(line, capture_output=True, text=True, env=two_threads)
+    path.unlink()
+    assert (done.returncode, "has a cell of more than" in done.stderr) == (2, True)

@@ -20,6 +20,8 @@ from tenor.cli.serve import serve
 from tenor.cli.train import train
 from tenor.errors import InputError, TenorError
 
+_NO_MEMORY = "tenor ran out of memory, and what it saved before is kept. Pass the input in parts."
+
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
@@ -53,8 +55,8 @@ def main() -> None:
     logging.getLogger("tenor").setLevel(logging.INFO)
     try:
         app(prog_name="tenor")
-    except TenorError as error:
+    except (TenorError, MemoryError) as error:
         from tenor.cli.terminal import note
 
-        note(str(error))
+        note(_NO_MEMORY if isinstance(error, MemoryError) else str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)

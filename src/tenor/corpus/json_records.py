@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
+from operator import length_hint
 from typing import Any
 
 import polars as pl
@@ -51,8 +52,17 @@ def from_records(name: str, records: Iterable[Any]) -> pl.DataFrame:
         keys = dict.fromkeys(chain.from_iterable(rows)) or {"text": None}
         seen.update(keys)
         limits.check_width(name, len(seen))
-        batches.append(from_columns(keys, (series_of([r.get(k) for r in rows]) for k in keys)))
+        first = _BATCH_RECORDS * len(batches)
+        batches.append(from_columns(keys, (_column(name, key, rows, first) for key in keys)))
     return stacked(aligned(batches)) if batches else pl.DataFrame()
+
+
+def _column(name: str, key: str, rows: list[dict[str, Any]], first: int) -> pl.Series:
+    """A huge cell is refused here already, since Polars would copy it several times."""
+    cells = [row.get(key) for row in rows]
+    if length_hint(longest := max(cells, key=length_hint)) > limits.MAX_CELL_CHARACTERS:
+        raise limits.cell_too_long(f"{name}, column {key!r}, row {first + cells.index(longest)},")
+    return series_of(cells)
 
 
 def _values(name: str, text: str) -> Iterator[Any]:

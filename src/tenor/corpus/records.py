@@ -15,6 +15,7 @@ from tenor.errors import InputError
 
 _BLOCK_CHARACTERS = 2**18
 _LINE_END = re.compile(r"\r\n?|\n")
+_LINE = re.compile(r"(?=[\s\S])[^\r\n]*+\r?\n?")
 _FIELD_LIMIT_LOCK = threading.Lock()
 # No text holds this, so a reader that splits on it finds one cell in each record.
 NO_SEPARATOR = "\uffff"
@@ -51,7 +52,10 @@ def lines(text: str) -> Iterator[str]:
     while start < len(text):
         line_end = _LINE_END.search(text, start + _BLOCK_CHARACTERS)
         end = line_end.end() if line_end else len(text)
-        yield from io.StringIO(text[start:end], newline="")
+        if end - start > limits.MAX_CELL_CHARACTERS:
+            yield from _LINE.findall(text, start, end)
+        else:
+            yield from io.StringIO(text[start:end], newline="")
         start = end
 
 
