@@ -26,7 +26,7 @@ from tenor.recommenders.conversation import chosen_by
 from tenor.recommenders.evaluation import list_figures
 from tenor.recommenders.events import LIKE, numbered
 from tenor.recommenders.fitting import fit
-from tenor.recommenders.lists import Request, lists, users_a_batch
+from tenor.recommenders.lists import USERS_A_BATCH, Request, lists
 from tenor.recommenders.model import Model
 from tenor.recommenders.needs import wanted
 from tenor.recommenders.reasons import reasons
@@ -164,7 +164,7 @@ class Recommender:
             names = model.users.alias("user")
         if names.is_empty() or (latest is not None and len(names) > 1):
             raise InputError("Name at least one user, and with --liked no more than one.")
-        places, step = numbered(names, model.users).to_numpy(), users_a_batch(model)
+        places, step = numbered(names, model.users).to_numpy(), USERS_A_BATCH
 
         def batch(first: int) -> pl.DataFrame:
             return self._lists(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tenor.recommenders.lists import Request, lists, users_a_batch
+from tenor.recommenders.lists import USERS_A_BATCH, Request, lists
 from tenor.recommenders.model import Model
 from tenor.stats.matrices import unit_rows
 
@@ -13,7 +13,7 @@ from tenor.stats.matrices import unit_rows
 def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
     """Over all unseen items, with 95% intervals. Diversity is 1 less a list's mean cosine."""
     users, truth = liked["user"].to_numpy(), liked["item"].to_numpy()
-    parts = np.array_split(users, -(-len(users) // users_a_batch(model)))
+    parts = np.array_split(users, -(-len(users) // USERS_A_BATCH))
     found = [
         lists(model, part, model.histories[part], Request(k, model.diversity)) for part in parts
     ]

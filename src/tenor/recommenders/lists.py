@@ -9,6 +9,7 @@ from tenor.recommenders.model import Model
 from tenor.stats import Numbers
 from tenor.stats.matrices import top_columns
 
+USERS_A_BATCH = 500
 _NEAR_COPY, _FULL_PENALTY, _SHORTLIST = 0.6, 10, 3
 _CELLS = 4_000_000
 
@@ -23,14 +24,28 @@ class Request:
     want: tuple[Numbers, list[str | None]] | None = None  # each item's lift, and its best sentence
 
 
-def users_a_batch(model: Model) -> int:
-    return int(np.clip(_CELLS // model.histories.catalogue, 1, 1000))
-
-
 def lists(
     model: Model, users: Numbers, histories: Histories, request: Request
 ) -> tuple[Numbers, Numbers]:
     """Items and scores, best first. Where a user has too few unseen items, scores are -inf."""
+    is_varied = request.diversity > 0 and model.sketches
+    count, step = request.k * (_SHORTLIST if is_varied else 1), _CELLS // histories.catalogue + 1
+    parts = np.split(np.arange(len(users)), range(step, len(users), step))
+    found = (_shortlists(model, users[part], histories[part], request, count) for part in parts)
+    items, scores = map(np.concatenate, zip(*found, strict=True))
+    if is_varied:
+        order, scores = _varied(
+            scores, [each[items].astype("f4") for each in model.sketches], request
+        )
+    else:
+        order = np.argsort(-scores, kind="stable")
+        scores = np.take_along_axis(scores, order, 1)
+    return np.take_along_axis(items, order, 1), scores
+
+
+def _shortlists(
+    model: Model, users: Numbers, histories: Histories, request: Request, count: int
+) -> tuple[Numbers, Numbers]:
     scores = model.scorer.scores(users, histories)
     if model.stand_ins is not None:
         new = np.flatnonzero(np.diff(model.stand_ins.indptr))
@@ -40,17 +55,8 @@ def lists(
     if request.allowed is not None:
         scores[:, ~request.allowed] = -np.inf
     scores[histories.owners, histories.items] = -np.inf
-    is_varied = request.diversity > 0 and model.sketches
-    items = np.sort(top_columns(scores, request.k * (_SHORTLIST if is_varied else 1)))
-    scores = np.take_along_axis(scores, items, 1)
-    if is_varied:
-        order, scores = _varied(
-            scores, [each[items].astype("f4") for each in model.sketches], request
-        )
-    else:
-        order = np.argsort(-scores, kind="stable")
-        scores = np.take_along_axis(scores, order, 1)
-    return np.take_along_axis(items, order, 1), scores
+    items = np.sort(top_columns(scores, count))
+    return items, np.take_along_axis(scores, items, 1)
 
 
 def _varied(scores: Numbers, sketches: list[Numbers], request: Request) -> tuple[Numbers, Numbers]:

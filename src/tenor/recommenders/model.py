@@ -45,7 +45,7 @@ class Scorer:
         if self.praise:
             yield "praise", self.praise.scores(users)
 
-    @property
+    @cached_property
     def prior(self) -> Numbers:
         return np.array(
             [self.weights[name] * each for name, each in self.priors.items()], np.float32
