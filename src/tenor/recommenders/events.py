@@ -104,7 +104,8 @@ class Events:
 
     @cached_property
     def histories(self) -> Histories:
-        latest = self.table.select("user", "item", "value").filter(self._pair.is_first_distinct())
+        is_latest = pl.col("item").is_first_distinct().over("user")
+        latest = self.table.select("user", "item", "value").filter(is_latest)
         starts = latest["user"].to_numpy().searchsorted(np.arange(len(self.users) + 1))
         return Histories(
             starts, latest["item"].to_numpy(), latest["value"].to_numpy(), len(self.items)

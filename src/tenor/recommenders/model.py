@@ -52,14 +52,20 @@ class Scorer:
         ).sum(0)
 
     def scores(self, users: Numbers, histories: Histories) -> Numbers:
-        total = np.tile(self.prior, (len(users), 1))
+        total, scattered = self.prior, []
         for name, found in self.parts(users, histories):
             if isinstance(found, sparse.csr_array):
-                cells = row_of_each(found.indptr).astype(np.intp) * total.shape[1] + found.indices
-                total.ravel()[cells] += np.float32(self.weights[name]) * found.data
-            else:
+                scattered.append(found * np.float32(self.weights[name]))
+                continue
+            # Each pass over a large catalogue counts, so the first dense part becomes the total.
+            if self.weights[name] != 1:
                 found *= self.weights[name]
-                total += found
+            total = np.add(total, found, out=found if total.ndim == 1 else total)
+        total = np.tile(total, (len(users), 1)) if total.ndim == 1 else total
+        total = np.ascontiguousarray(total, np.float32)
+        for part in scattered:
+            cells = row_of_each(part.indptr).astype(np.intp) * total.shape[1] + part.indices
+            total.ravel()[cells] += part.data
         return total
 
     def shares(self, histories: Histories, chosen: Numbers) -> Numbers:

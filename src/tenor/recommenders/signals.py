@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Protocol
 
 import numpy as np
@@ -54,16 +54,20 @@ class Factors:
 
     def scores(self, histories: Histories) -> Numbers:
         systems, sums = zip(
-            *((system, rows.sum(0)) for system, rows in self._systems(histories)), strict=True
+            *((system, sure @ rows) for system, rows, sure in self._systems(histories)), strict=True
         )
-        return (
-            np.linalg.solve(np.array(systems), np.array(sums)[..., None])[..., 0] @ self.vectors.T
-        )
+        users = np.linalg.solve(np.array(systems), np.array(sums)[..., None])[..., 0]
+        return users @ self._columns
 
     def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
-        systems, rows = zip(*self._systems(histories), strict=True)
+        systems, rows, _ = zip(*self._systems(histories), strict=True)
         solved = np.linalg.solve(np.array(systems), self.vectors[chosen].swapaxes(1, 2))
-        return np.concatenate([own @ each for own, each in zip(rows, solved, strict=True)])
+        found = np.concatenate([own @ each for own, each in zip(rows, solved, strict=True)])
+        return found * (_CONFIDENCE * histories.values[:, None])
+
+    @cached_property
+    def _columns(self) -> Numbers:
+        return np.ascontiguousarray(self.vectors.T)
 
     @cached_property
     def _shared(self) -> Numbers:
@@ -71,12 +75,12 @@ class Factors:
             self.vectors.shape[1], dtype="f4"
         )
 
-    def _systems(self, histories: Histories) -> Iterator[tuple[Numbers, Numbers]]:
-        confidence = _CONFIDENCE * histories.values[:, None]
-        vectors = self.vectors[histories.items]
-        extra, weighted = vectors * (confidence - 1).clip(0), vectors * confidence
-        for first, last in pairwise(histories.starts.tolist()):
-            yield self._shared + extra[first:last].T @ vectors[first:last], weighted[first:last]
+    def _systems(self, histories: Histories) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
+        """For each user: the normal equations' matrix, and the items' vectors and confidences."""
+        confidence, vectors = _CONFIDENCE * histories.values, self.vectors.take(histories.items, 0)
+        extra = vectors * (confidence[:, None] - 1).clip(0)
+        for own in starmap(slice, pairwise(histories.starts.tolist())):
+            yield self._shared + extra[own].T @ vectors[own], vectors[own], confidence[own]
 
 
 @dataclass(frozen=True, eq=False)
