@@ -34,7 +34,8 @@ METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "p
 # held out for its weights are not worth a second fit.
 _LARGE = 1_000_000
 _VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 40, 96
-_FEW_USERS, _DIVERSITY, _BLENDED_WORDS = 10_000, 0.3, 64
+_FEW_USERS, _DIVERSITY = 10_000, 0.3
+_WORD_PRODUCTS, _LEAST_WORDS = 3_000_000_000, 64
 
 
 def fit(
@@ -113,8 +114,9 @@ def _scorer(
     ):
         signals["users"] = LikeUsers(unit_rows(likes))
     if wanted("content") and texts is not None:
-        # Beside the other signals, an item's most telling words do as well as all, and far faster.
-        vectors = unit_rows(pruned(texts, _BLENDED_WORDS)) if wanted() else texts
+        # With many users and items, the blend can afford only each item's most telling words.
+        words = max(_WORD_PRODUCTS // (likes.shape[0] * likes.shape[1]), _LEAST_WORDS)
+        vectors = unit_rows(pruned(texts, words)) if wanted() else texts
         signals["content"] = Content(vectors, 0.85)
     elif method == "content":
         raise InputError(
