@@ -33,6 +33,8 @@ def assemble(
             parsed = parse_dates(column, loaded.name, date_format)
         elif role == "label":
             continue
+        elif column.dtype.is_numeric():
+            parsed = as_strings(column)
         else:
             parsed = as_strings(column)
             parsed = (parsed if role == "id" else parsed.str.strip_chars()).replace("", None)

@@ -47,9 +47,13 @@ def parse_dates(column: pl.Series, source: str, date_format: str | None = None) 
     """Dates as written, whatever the time zone; null where one cannot be read."""
     if column.dtype in (pl.Date, pl.Datetime):
         return column.dt.date()
+    if column.dtype.is_numeric() and not date_format:
+        unix = _from_unix_time(column)
+        if unix.null_count() == column.null_count():
+            return unix.alias(column.name)
     spellings = as_strings(column).str.strip_chars()
     order = _order_in(date_format) if date_format else None
-    unix = _from_unix_time(spellings)
+    unix = _from_unix_time(spellings.str.replace(",", "."))
     # Without the clock, a column has only as many distinct values as it has days.
     days = spellings.set(unix.is_not_null(), None).str.replace(_CLOCK, " ").str.slice(0, 100)
     distinct = days.drop_nulls().unique(maintain_order=True).to_list()
@@ -62,14 +66,15 @@ def parse_dates(column: pl.Series, source: str, date_format: str | None = None) 
     return dates.alias(column.name)
 
 
-def _from_unix_time(spellings: pl.Series) -> pl.Series:
+def _from_unix_time(values: pl.Series) -> pl.Series:
     """Seconds, or their thousandths, millionths or billionths, from 1973 to 2100."""
-    number = pl.lit(spellings).str.replace(",", ".").cast(pl.Float64, strict=False)
+    number = pl.first().cast(pl.Float64, strict=False)
     seconds = pl.coalesce(
         pl.when((number / unit).is_between(1e8, 4.1e9)).then(number / unit)
         for unit in (1, 1e3, 1e6, 1e9)
     )
-    return pl.select((seconds // 86_400).cast(pl.Int32).cast(pl.Date)).to_series()
+    days = (seconds // 86_400).cast(pl.Int32).cast(pl.Date)
+    return values.to_frame().lazy().select(days).collect().to_series()
 
 
 def _by_format(spellings: pl.Series, date_format: str) -> pl.Series:
