@@ -240,3 +240,12 @@ def test_ids_that_pandas_saved_as_decimals_are_the_same_ids(events, tmp_path):
     names = pl.DataFrame({"id": range(1, 17), "title": list("abcdefghijklmnop")})
     clean, saved = (Recommender.fit(each, items=names) for each in (whole, tmp_path / "in.csv"))
     assert saved.recommend(["1", "2.0"]).equals(clean.recommend([1, 2]))
+
+
+def test_prices_in_other_notations_and_a_constant_column(events):
+    ids = events["item"].unique().sort()
+    prices = ["1.05E+03", "\uff11\uff12", "\u0663"] + [None] * 13
+    items = pl.DataFrame({"id": ids, "price": prices, "state": "checked"})
+    fitted = Recommender.fit(events.drop("text"), items=items)
+    assert ids.filter(fitted.model.catalogue.meeting(["price<100"])).to_list() == ["g1"]
+    assert "content" not in fitted.summary["weights"]

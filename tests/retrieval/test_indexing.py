@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import tenor
 from tenor.retrieval.chunking import CHUNKERS, chunks_of
-from tenor.retrieval.documents import Document
+from tenor.retrieval.documents import Document, read_document
 
 
 @pytest.fixture
@@ -196,3 +196,9 @@ def test_a_heading_without_text_is_kept_and_a_glob_forgets_deleted_files(docs, i
     ]
     (docs / "halo.md").unlink()
     assert index.add(docs / "**" / "*.md")["removed"] == 1
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_headings_are_found_whatever_ends_a_line(tmp_path, end):
+    (path := tmp_path / "a.md").write_bytes(end.join(["# A", "one", "## B", "two"]).encode())
+    assert [each.heading for each in chunks_of(read_document(path, "a"), "paragraph")] == ["A", "B"]

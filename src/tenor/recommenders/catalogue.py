@@ -93,11 +93,11 @@ class Catalogue:
 
 def _numbers(cells: pl.Series) -> pl.Series:
     """Prices as they are written: $1,299.00, 1.299,00 €, 1 299 € or 12,50 €."""
-    digits = cells.str.replace_all(r"(\d)[\s'](\d{3})", "$1$2")
+    digits = cells.str.normalize("NFKC").str.replace_all(r"(\d)[\s'](\d{3})", "$1$2")
     has_decimal_comma = digits.str.contains(r",\d\d?(?:\D|$)")
     european = digits.str.replace_all(".", "", literal=True).str.replace(",", ".")
     digits = european.zip_with(has_decimal_comma, digits.str.replace_all(",", ""))
-    return digits.str.extract(r"(-?\d*\.?\d+)").cast(pl.Float64)
+    return digits.str.extract(r"(-?\d*\.?\d+(?:[eE][+-]\d+)?)").cast(pl.Float64, strict=False)
 
 
 def text_vectors(events: Events, catalogue: Catalogue) -> sparse.csr_array | None:
@@ -111,7 +111,9 @@ def text_vectors(events: Events, catalogue: Catalogue) -> sparse.csr_array | Non
     rows = np.r_[np.arange(size), reviews["item"].to_numpy() + size][words.owners]
     counts = count_matrix(rows, words.ids, (2 * size, len(words.vocabulary)))
     holders = np.bincount((counts[:size] + counts[size:]).indices, minlength=counts.shape[1])
-    counts = counts[:, (holders > 1) & ~words.vocabulary.is_in(list(STOP_WORDS)).to_numpy()]
+    # A word that every item has, such as a column's one value, links nothing.
+    is_telling = (holders > 1) & (holders < max(size, 3))
+    counts = counts[:, is_telling & ~words.vocabulary.is_in(list(STOP_WORDS)).to_numpy()]
     if not counts.nnz:
         return None
     vectors = tf_idf(counts, rarity(counts[:size] + counts[size:]) - 0.9)

@@ -38,6 +38,7 @@ def read_document(path: Path, name: str) -> Document:
         with needs_extra("ask", f"Reading {name}"):
             return (_pdf if suffix == ".pdf" else _docx)(path.read_bytes(), name)
     text = files.read_document(path, name)
+    text = re.sub(r"\r(?!\n)", "\n", text)
     if suffix in _HTML:
         return _from_html(text)
     found = _HEADING.finditer(text) if suffix in _MARKDOWN | {".rst"} else ()
