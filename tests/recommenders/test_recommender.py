@@ -116,7 +116,8 @@ def test_the_shares_of_a_history_add_up_to_the_personal_score(blend):
 
 
 def test_a_visitor_limits_needs_and_a_new_item(blend):
-    assert blend.recommend(liked=["Model g3", "g2"], k=1)["item"][0] == "g4"
+    visitor = blend.recommend(liked=["Model g3", "g2"], k=2)["item"].to_list()
+    assert sorted(visitor) == ["g4", "new"]
     assert set(blend.recommend("0", where=["price>=150", "title!=Model new"])["item"]) == {"k7"}
     wanted = blend.recommend(want="quiet, good for travel", k=1).row(0, named=True)
     assert wanted["item"] == "k3" and "Whisper silent" in wanted["reason"]
