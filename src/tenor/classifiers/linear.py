@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tenor.classifiers.inputs import Features, Floats, Matrix, Texts, by_record
+from tenor.stats.matrices import with_values
 
 Targets = NDArray[np.bool_]
 # From features, targets and whether a record may have several, to weights and biases.
@@ -73,8 +74,10 @@ def bayes(values: Matrix, targets: Targets, multi: bool) -> tuple[Floats, Floats
 
 def bayes_weighted_svm(values: Matrix, targets: Targets, multi: bool) -> tuple[Floats, Floats]:
     """An SVM on n-grams that are scaled by how much their naive Bayes odds differ among classes."""
-    odds = np.ptp(_log_shares((values != 0).astype(np.float32), targets, 1), axis=1)
-    weights, bias = svm(values @ sparse.diags_array(odds, format="csr"), targets, multi, 3)
+    grams = sparse.csr_array(values)
+    present = with_values(grams, (grams.data != 0).astype(np.float32))
+    odds = np.ptp(_log_shares(present, targets, 1), axis=1)
+    weights, bias = svm(with_values(grams, grams.data * odds[grams.indices]), targets, multi, 3)
     return weights * odds[:, None], bias
 
 

@@ -142,10 +142,9 @@ class _Search:
             if self.examples.is_dev.any():
                 dev = by_record(features(self.examples.texts[self.held_out]), self.training.sides)
                 values = side_by_side([values.T, dev.T]).T
-            self.built[name] = (
-                features,
-                values if isinstance(values, np.ndarray) else values.tocsr(),
-            )
+            # Sorted once here, or the solver would sort them again for every fold.
+            values = values if isinstance(values, np.ndarray) else values.tocsr().sorted_indices()
+            self.built[name] = features, values
         return self.built[name]
 
     def _fit(self, candidate: Candidate, rows: Rows) -> tuple[Linear, list[Matrix]]:
