@@ -81,6 +81,16 @@ def _graded(index, rows, known=True):
     return grading.answer_figures(answers, [row["answers"] if known else [] for row in rows])
 
 
+def reranking(data, work):
+    """How often the first hit is the question's own paragraph."""
+    corpus, _, answerable, _ = _squad(data, 0)
+    index, asked = _index_of(corpus, work / "squad"), answerable[:400]
+    for rerank in (False, True):
+        docs = index.search([row["question"] for row in asked], 1, rerank=rerank)["doc"]
+        own = [doc == str(row["doc_id"]) for doc, row in zip(docs, asked, strict=True)]
+        yield f"rerank={rerank}: {np.mean(own):.1%}"
+
+
 def thresholds(data, work):
     """The best settings on the half that is not scored, with room to spare on each goal."""
     from tenor.retrieval.ranking import relevance
@@ -223,4 +233,4 @@ def million(_, work):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, scifact, options, thresholds, squad, subjqa, chunking, million)
+    run_parts(__doc__, scifact, options, reranking, thresholds, squad, subjqa, chunking, million)
