@@ -12,7 +12,7 @@ from tenor.models.tokens import open_framer
 from tenor.opinions import heads
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reviews import LEAST_WEIGHT, SURE, position_features
-from tenor.segmentation.records import split_record
+from tenor.segmentation.records import Column, split_record
 from training.unlabelled import rated_reviews
 
 # Reviews of each star rating, at most.
@@ -28,7 +28,7 @@ def fit_review_score(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
     found = [
         (row, sentence.text)
         for row, text in enumerate(reviews["text"])
-        for sentence in split_record(text, [len(text)], [False])[0]
+        for sentence in split_record(text, [len(text)], [Column()])[0]
     ]
     sentences = pl.DataFrame(found, ["row", "text"], orient="row")
     states = torch.from_numpy(mean_states(model, sentences["text"].to_list()))

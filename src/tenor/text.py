@@ -234,4 +234,6 @@ def _parsing() -> Any:
 def _lines(source: Lines) -> list[str]:
     if not isinstance(source, str | os.PathLike):
         return list(source)
-    return [line.rstrip("\r\n") for line in lines(files.read_document(Path(source), str(source)))]
+    return [
+        line.rstrip("\r\n") for line in lines(files.read_document(Path(source), str(source))[0])
+    ]

@@ -173,3 +173,35 @@ def test_thin_data_shows_what_it_supports(example_file, tmp_path, spoil):
     assert (summary["rating"] is None) == ("rating" not in table.columns)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"(?s)<q .*?</q>", "", page))
+
+
+def test_the_headlines_figures_describe_the_same_reviews():
+    table = pl.DataFrame(
+        {"review": ["Awful lid", "Poor cord", None, "很好"], "stars": [1, 2, 5, 5]}
+    )
+    analysis = tenor.analyze(table)
+    assert (analysis.summary["counts"]["analyzed"], analysis.summary["rating"]) == (2, 1.5)
+    header = re.sub(r"<.*?>", "", analysis.report().split("</header>")[0])
+    assert "2 reviews · mean rating 1.50 of 5 · 100% negative" in header
+    assert (
+        "With 2 more rated records, whose text could not be used, the mean rating is 3.25" in header
+    )
+
+
+def test_rows_that_differ_only_in_the_time_of_day_are_no_repeats():
+    table = pl.DataFrame(
+        {"review": "Good", "user": "kim_42", "date": ["2026-03-01 09:00", "2026-03-01 17:30"]}
+    )
+    assert tenor.analyze(table).summary["counts"]["repeats"] == 0
+
+
+def test_any_themes_file_that_tenor_writes_is_read_back(tmp_path):
+    themes = {
+        "page": ["title", "rating", "review", "date", "text"],
+        "=lid, top": ["lid"],
+        "Total": ["5"],
+    }
+    first = tenor.analyze(["The lid leaks"], tmp_path, themes=themes)
+    again = tenor.analyze(["The lid leaks"], themes=tmp_path / "themes.csv")
+    assert_frame_equal(again.theme_terms, first.theme_terms)
+    assert set(again.theme_terms["theme"]) >= set(themes)

@@ -149,3 +149,40 @@ def test_ratings_without_text_are_read_on_request():
     assert corpus.columns == {"rating": "rating", "item": "movieId", "user": "userId"}
     assert corpus.table.row(0) == (0, "", "k0", "B001", 1.0, "positive")
     assert corpus.field_lengths.shape == (8, 0)
+
+
+PROSE = [f"The {a} broke and then the {b} came off as well" for a in THINGS for b in THINGS[:5]]
+CODES = ["Billing problem", "Arrived late", "Damaged in transit", "Rude member of staff"] * 10
+
+
+def test_a_description_is_not_lost_to_a_sparse_comment():
+    comments = ["Quick and friendly answer", None, None, None] * 10
+    corpus = read(pl.DataFrame({"Description": PROSE, "CSAT comment": comments}))
+    assert corpus.columns["text"] == ["Description"]
+
+
+def test_prose_that_is_passed_over_is_named():
+    corpus = read(pl.DataFrame({"review": PROSE, "q9": [text.upper() for text in PROSE]}))
+    assert corpus.columns["text"] == ["review"]
+    assert corpus.notes[0].startswith("Passed over the prose in 'q9'.")
+
+
+@pytest.mark.parametrize("header", ["complaint", "negative_reason", "What went wrong?", "subject"])
+def test_a_column_of_codes_is_not_text(header):
+    assert read(pl.DataFrame({header: CODES, "q2": PROSE})).columns["text"] == ["q2"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"town": [f"Upper {a.title()} On {b.title()}" for a in THINGS for b in THINGS[:5]]},
+        {"handle": [f"{a}_{b}" for a in THINGS for b in THINGS[:5]]},
+        {"reason": CODES},
+        {"feedback": ["Positive", "Negative"] * 20},
+    ],
+)
+def test_a_file_without_prose_is_refused_unless_its_text_is_named(columns):
+    source = pl.DataFrame(columns | {"stars": [4] * 40})
+    with pytest.raises(InputError, match="none holds prose"):
+        read(source)
+    assert len(read(source, text=list(columns))) == 40

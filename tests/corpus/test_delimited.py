@@ -159,3 +159,10 @@ def test_qualtrics_export_is_headed_by_its_questions(write):
     corpus = read(path)
     assert corpus.columns == {"text": ["What could be better?"], "id": "Response ID"}
     assert corpus.table.rows() == [(0, "The lid sticks", "R_1")]
+
+
+@pytest.mark.parametrize(
+    ("last", "records"), [("Average,3", 4), ("Average,4", 4), ("Average,3.67", 3), ("Total,11", 3)]
+)
+def test_a_last_row_called_average_is_a_review_unless_it_holds_the_mean(write, last, records):
+    assert len(read(write(f"review,stars\nGood,5\nFine,4\nBad,2\n{last}\n"))) == records

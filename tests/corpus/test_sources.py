@@ -221,7 +221,7 @@ def test_huge_cell_is_refused(write, monkeypatch):
 def test_reading_texts_imports_no_file_library():
     code = (
         "import sys, tenor.corpus; tenor.corpus.read(['Good'])\n"
-        "assert not {'ftfy', 'fastexcel', 'duckdb', 'pandas'} & set(sys.modules)"
+        "assert not {'chardet', 'fastexcel', 'duckdb', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -236,3 +236,23 @@ def test_a_huge_cell_is_refused_under_a_memory_cap(write, layout):
     done = subprocess.run(line, capture_output=True, text=True, env=two_threads)
     path.unlink()
     assert (done.returncode, "has a cell of more than" in done.stderr) == (2, True)
+
+
+def test_a_merged_cell_fills_its_range_and_makes_no_record(write):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:D2", "Spring export")
+        sheet.write_row("B3", ["product", "review", "stars"])
+        sheet.merge_range("B4:B6", "Kettle")
+        sheet.write_row("C4", ["Boils fast", 5])
+        sheet.merge_range("C5:C6", "Lid sticks")
+        sheet.merge_range("D5:D6", 2)
+        sheet.merge_range("B7:B8", "Mug")
+        sheet.write_column("C7", ["Chipped", "Too small"])
+    assert read(write(buffer.getvalue(), "r.xlsx")).table.drop("row").rows() == [
+        ("Boils fast", "Kettle", 5),
+        ("Lid sticks", "Kettle", 2),
+        ("Chipped", "Mug", None),
+        ("Too small", "Mug", None),
+    ]

@@ -1,6 +1,6 @@
 """Ratings and dates, in the spellings that people use."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -132,3 +132,103 @@ def test_date_format_reads_a_spelling_that_is_not_usual():
 def test_bad_date_format_is_an_error(date_format):
     with pytest.raises(InputError, match="is not a date format"):
         corpus_of("date", ["03/04/2024"], date_format=date_format)
+
+
+@pytest.mark.parametrize(
+    ("real", "code", "scale"),
+    [
+        ([1, 2, 3, 4, 5], 0, (1, 5)),
+        ([4, 5], 0, (1, 5)),
+        ([0.5, 3, 4.5, 5], 0, (0.5, 5)),
+        ([1, 2, 3, 4, 5], 9, (1, 5)),
+        ([1, 3, 5], -1, (1, 5)),
+        ([1, 3, 5], -99, (1, 5)),
+        ([0, 4, 9, 10], 99, (0, 10)),
+        ([20, 55, 99], 999, (0, 100)),
+    ],
+)
+def test_a_code_for_no_rating_is_null_and_counted(real, code, scale):
+    corpus = corpus_of("rating", [str(value) for value in [*real, code] * 6])
+    assert (corpus.role("rating").to_list(), corpus.rating_scale) == ([*real, None] * 6, scale)
+    assert f"'{code}' in 'rating' to mean no rating, in 6 records" in corpus.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "options"),
+    [
+        ("rating", [0, 0, 0, 2, 6, 8, 10], {}),
+        ("rating", [0, 1, 2, 3, 4], {}),
+        ("rating", ["0/5", "3/5", "5/5"], {}),
+        ("Rating (0-5)", [0, 3, 5], {}),
+        ("rating", [0, 3, 5], {"rating_scale": "0-5"}),
+        ("rating", [-5, -1, 0, 2, 5], {}),
+    ],
+)
+def test_a_true_zero_is_kept(header, values, options):
+    corpus = corpus_of(header, values * 6, **options)
+    assert 0.0 in corpus.role("rating") and not corpus.role("rating").has_nulls()
+
+
+def test_a_scale_that_the_ratings_contradict_is_refused():
+    with pytest.raises(InputError, match="1-5 does not fit 3 ratings"):
+        corpus_of("rating", [2, 7, 8, 10], rating_scale=(1, 5))
+
+
+@pytest.mark.parametrize("header", ["rating", "zq7", "How was your stay?"])
+@pytest.mark.parametrize(
+    ("spellings", "ratings"),
+    [
+        (["Terrible", "Poor", "Average", "Very good", "Excellent"], [1, 2, 3, 4, 5]),
+        (["Poor", "Fair", "Good", "Very Good", "Excellent"], [1, 2, 3, 4, 5]),
+        (["Very dissatisfied", "Neutral", "Somewhat satisfied", "Very satisfied"], [1, 3, 4, 5]),
+        (["good", "bad", "unoffered"], [1, 0, None]),
+        (["Not recommended", "Recommended"], [0, 1]),
+        (["2 of 5 paws", "4.5 of 5 paws"], [2, 4.5]),
+    ],
+)
+def test_ratings_in_words_are_read_under_any_header(header, spellings, ratings):
+    assert corpus_of(header, spellings).role("rating").to_list() == ratings
+
+
+def test_a_count_of_helpful_votes_or_a_yes_is_no_rating():
+    assert corpus_of("zq7", ["2 of 5 people found this helpful", "1 of 3"]).role("rating") is None
+    assert corpus_of("zq7", ["yes", "no"]).role("rating") is None
+
+
+@pytest.mark.parametrize("code", ["1970-01-01", "1900-01-01", "2000-01-01", "1969-12-31 19:00"])
+def test_a_placeholder_date_is_null_and_counted(code):
+    corpus = corpus_of("date", [code, "2024-03-14", code])
+    assert corpus.role("date").to_list() == [None, date(2024, 3, 14), None]
+    assert "to mean no date, in 2 records" in corpus.notes[0]
+
+
+def test_a_typed_placeholder_goes_and_a_real_new_years_day_stays():
+    days = [date(1, 1, 1), date(9999, 12, 31), date(2000, 1, 1), date(2000, 2, 9)]
+    assert corpus_of("date", days).role("date").to_list() == [None, None, *days[2:]]
+
+
+def test_a_number_near_a_month_is_not_its_day():
+    dates = corpus_of("date", ["Jun 2024 · 17 photos", "9 reviews, June 2024"]).role("date")
+    assert dates.to_list() == [date(2024, 6, 1)] * 2
+
+
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "%d-%m-%y", "%d.%m.%y"])
+def test_the_year_of_a_short_date_is_the_end_that_varies_less(spelling):
+    days = [date(2023, 12, 20) + timedelta(n) for n in range(40)]
+    assert (
+        corpus_of("date", [day.strftime(spelling) for day in days]).role("date").to_list() == days
+    )
+
+
+def test_a_year_that_could_be_at_either_end_is_asked_about():
+    with pytest.raises(InputError, match="'24-05-13' could have the year first or last"):
+        corpus_of("date", ["24-05-13", "24-05-14", "24-05-16"])
+
+
+@pytest.mark.parametrize(
+    ("written", "given"), [("%m/%d/%Y", "%d/%m/%Y"), ("%d/%m/%Y", "MM/DD/YYYY"), ("%F", "%Y-%d-%m")]
+)
+def test_a_date_format_that_many_values_contradict_is_refused(written, given):
+    days = [date(2024, 3, day).strftime(written) for day in range(1, 21)]
+    with pytest.raises(InputError, match="does not fit 8 dates"):
+        corpus_of("date", days, date_format=given)

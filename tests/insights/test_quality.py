@@ -14,13 +14,32 @@ LONG = [
 
 def repeats(texts, identified=False, **columns):
     table = pl.DataFrame({"row": range(len(texts)), "text": texts, "stars": 5, **columns})
-    return repeat_of(table, identified=identified).to_list()
+    users = table["user"] if "user" in columns else None
+    return repeat_of(table, pl.Series(["r1"] * len(texts)) if identified else None, users).to_list()
 
 
 def test_short_twins_are_two_reviews_unless_the_export_repeats_rows():
     assert repeats(["Good", "Good"]) == [None, None]
     assert repeats(["Good", "Good"], identified=True) == [None, 0]
     assert repeats([*LONG, "Good"] * 2) == [None] * 4 + [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("name", [None, "", "Anonymous", "A Play user", "Shop Customer", "Maria"])
+def test_a_shared_or_blank_name_identifies_nobody(name):
+    users = [name, name, "kim_42", "kim_42"]
+    assert repeats(["Good"] * 4, user=users) == [None, None, None, 2]
+
+
+def test_a_name_that_alone_has_a_crowd_of_equal_rows_identifies_nobody():
+    assert repeats(["Good"] * 5, user=["Nutzer der App"] * 5) == [None] * 5
+
+
+def test_a_faulty_export_loses_only_its_own_copies_of_a_short_text():
+    fresh = [f"{text} And more." for text in LONG] + [f"{text} And again." for text in LONG]
+    page_twice = [*LONG, "Good"] * 2 + [*fresh[:3], "Good", *fresh[3:]]
+    assert repeats(page_twice) == [None] * 4 + [0, 1, 2, 3] + [None] * 7
+    sorted_twice = ["Good"] * 4 + [text for text in LONG for _ in range(2)]
+    assert sum(each is None for each in repeats(sorted_twice)[:4]) == 2
 
 
 def test_a_line_number_does_not_hide_a_repeat_but_an_id_does():

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tenor.segmentation.cleaning import clean, readable
 from tenor.segmentation.language import other_language
-from tenor.segmentation.records import FOREIGN, TEMPLATE, split_record
+from tenor.segmentation.records import FOREIGN, TEMPLATE, Column, split_record
 from tenor.segmentation.sentences import MAX_BYTES, sentence_spans
 
 noisy = st.lists(
@@ -16,7 +16,7 @@ noisy = st.lists(
 
 
 def sentences(text, one_sided=False):
-    found, _ = split_record(text, [len(text)], [one_sided])
+    found, _ = split_record(text, [len(text)], [Column(one_sided)])
     return [text[slice(*each.locate(0, len(each.text)))] for each in found]
 
 
@@ -65,22 +65,29 @@ def test_angle_brackets_that_are_not_markup_stay():
 
 @pytest.mark.parametrize("text", ["Five Stars", "No Negative", " N/A "])
 def test_template_text_alone_is_skipped(text):
-    assert split_record(text, [len(text)], [False]) == ([], TEMPLATE)
+    assert split_record(text, [len(text)], [Column()]) == ([], TEMPLATE)
 
 
 def test_template_text_around_a_review_is_left_out():
     assert sentences("✅ Trip Verified |  Cramped seats. Read more") == ["Cramped seats."]
 
 
-def test_nothing_is_no_answer_only_to_a_one_sided_question():
-    assert sentences("Nothing at all!", one_sided=True) == []
-    assert sentences("Nothing worked", one_sided=True) == ["Nothing worked"]
-    assert sentences("Nothing at all!") == ["Nothing at all!"]
+@pytest.mark.parametrize("one_sided", [False, True])
+def test_a_non_answer_is_skipped_under_any_header(one_sided):
+    for text in ("Nothing at all!", "idk", "--", "No cons.", "no further comments", "N.A.", "??"):
+        assert split_record(text, [len(text)], [Column(one_sided)]) == ([], TEMPLATE)
+    for text in ("Nothing worked", "No signal", "Not sure it is safe", "10/10", ":)"):
+        assert sentences(text, one_sided) == [text]
+
+
+def test_no_complaints_is_praise_unless_complaints_were_asked_for():
+    assert sentences("No complaints so far", one_sided=True) == []
+    assert sentences("No complaints so far") == ["No complaints so far"]
 
 
 def test_a_title_cut_from_the_body_is_read_once():
     title, body = "The strap came loose on the ...", "The strap came loose on the first day."
-    found, _ = split_record(f"{title}\n{body}", [len(title), len(body)], [False, False])
+    found, _ = split_record(f"{title}\n{body}", [len(title), len(body)], [Column(), Column()])
     assert [(each.field, each.text) for each in found] == [(1, body)]
 
 
@@ -95,7 +102,7 @@ def test_a_title_cut_from_the_body_is_read_once():
     ],
 )
 def test_other_languages_are_skipped(text):
-    assert split_record(text, [len(text)], [False]) == ([], FOREIGN)
+    assert split_record(text, [len(text)], [Column()]) == ([], FOREIGN)
 
 
 @pytest.mark.parametrize(

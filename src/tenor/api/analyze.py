@@ -13,7 +13,7 @@ import polars as pl
 from tenor import storage
 from tenor.api.analysis import KIND, THEMES_FILE, Analysis, file_names
 from tenor.api.groups import grouping
-from tenor.api.opinions import read_opinions
+from tenor.api.opinions import fixed_text_of, read_opinions
 from tenor.corpus import Corpus, Source, read, read_table
 from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress, SavedBatches, Tables
@@ -24,6 +24,7 @@ from tenor.insights.themes.sheet import from_sheet, to_sheet
 from tenor.models.embedder import EMBEDDER, MINILM, Embed
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import SHIPPED, OpinionModel
+from tenor.privacy import masked
 
 if TYPE_CHECKING:
     from tenor.api.predict import ModelSource
@@ -75,7 +76,8 @@ def analyze(
         if output:
             output.check(set(file_names(xlsx)) - set(keep))
         saved = SavedBatches(output.work / "batches") if output else None
-        tables = read_opinions(corpus, opinion_model, hardware, saved, progress)
+        fixed = fixed_text_of(whole, opinion_model, hardware)
+        tables = read_opinions(corpus, opinion_model, hardware, saved, progress, fixed)
         about = {
             "models": {
                 "opinions": asdict(opinion_model.base) | {"weights": opinion_model.fingerprint},
@@ -88,7 +90,15 @@ def analyze(
                 "columns": corpus.columns,
             },
         }
-        context = {"by": by, "sampled_from": len(whole) if len(corpus) < len(whole) else None}
+        context = {
+            "by": by,
+            "sampled_from": len(whole) if len(corpus) < len(whole) else None,
+            "fixed_text": [
+                {"column": column, "text": masked(each.example), "opens": each.opens}
+                for column, learned in fixed.items()
+                for each in learned
+            ],
+        }
         embed = partial(EMBEDDER, hardware=hardware)
         analysis = _conclude(corpus, tables, groups, given, embed, context, about)
         if output and saved:
@@ -106,7 +116,7 @@ def _conclude(
     context: dict[str, Any],
     about: dict[str, Any],
 ) -> Analysis:
-    repeats = repeat_of(corpus.table, identified=bool({"user", "id"} & corpus.columns.keys()))
+    repeats = repeat_of(_as_exported(corpus), corpus.role("id"), corpus.role("user"))
     reviews = tables["reviews"].select(
         "row", corpus.table["text"], "sentiment", "score", "skipped", repeats
     )
@@ -127,6 +137,7 @@ def _conclude(
         "source": corpus.name,
         "columns": corpus.columns,
         "rating_scale": corpus.rating_scale,
+        "date_range": corpus.date_range,
         "notes": corpus.notes,
         **context,
         "counts": {
@@ -151,6 +162,13 @@ def _conclude(
         about=storage.as_json(about),
         **found.tables,
     )
+
+
+def _as_exported(corpus: Corpus) -> pl.DataFrame:
+    """With the times of day, which tell apart two reviews of one date."""
+    if (dates := corpus.role("date")) is None or corpus.spelled_dates is None:
+        return corpus.table
+    return corpus.table.with_columns(corpus.spelled_dates[corpus.table["row"]].alias(dates.name))
 
 
 def _sampled(corpus: Corpus, count: int | None) -> Corpus:

@@ -14,6 +14,7 @@ from tenor.corpus.frames import as_strings, plain_ids
 from tenor.corpus.names import listed
 from tenor.corpus.times import moments
 from tenor.errors import InputError
+from tenor.privacy import blanked, masked
 from tenor.recommenders.catalogue import Catalogue
 from tenor.recommenders.events import LIKE, Events, liking, numbered
 from tenor.segmentation.cleaning import readable
@@ -93,6 +94,8 @@ def read_events(
     summary = {
         "source": corpus.name,
         "columns": corpus.columns,
+        "rating_scale": corpus.rating_scale,
+        "date_range": corpus.date_range,
         "notes": corpus.notes,
         "counts": counts,
     }
@@ -122,7 +125,7 @@ def read_praise(
                 f"The analysis has no {role} column. Analyse the same file, with --{role}."
             )
         who[role] = numbered(plain_ids(found.role(role)), known)
-    reviews = found.reviews.select("row", "text", **who).filter(
+    reviews = found.reviews.select("row", text=blanked(found.reviews["text"]), **who).filter(
         pl.col("user") >= 0, pl.col("item") >= 0
     )
     opinions = found.opinions.drop_nulls("theme").filter(pl.col("polarity") != "neutral")
@@ -142,5 +145,9 @@ def read_praise(
     )
     said = said.sort("confidence", "row", "start", descending=True)
     return said.select(
-        "user", "item", "theme", "polarity", quote=quote.map_elements(readable, pl.String)
+        "user",
+        "item",
+        "theme",
+        "polarity",
+        quote=quote.map_elements(lambda text: masked(readable(text)), pl.String),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +18,19 @@ from tenor.models.hardware import Hardware
 from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, start_batch
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
+from tenor.segmentation.fixed_text import FixedText
+from tenor.segmentation.records import fixed_text_in
 from tenor.storage import digest
+
+
+def fixed_text_of(corpus: Corpus, model: OpinionModel, hardware: Hardware) -> FixedText:
+    """For each column of text, what a site or a form put before or after many of its cells."""
+
+    def scores(texts: list[str]) -> list[float]:
+        here = replace(hardware, cluster=None, asked_device="cpu")
+        return opinions_in(texts, model, here)["reviews"]["score"].fill_null(0).to_list()
+
+    return {each.name: fixed_text_in(corpus.column(each.name), scores) for each in corpus.fields}
 
 
 def read_opinions(
@@ -26,6 +39,7 @@ def read_opinions(
     hardware: Hardware,
     saved: SavedBatches | None = None,
     progress: Progress | None = None,
+    fixed: FixedText | None = None,
 ) -> Tables:
     """The `reviews`, `sentences` and `opinions` tables, before any finding."""
     bounds, results = batch_bounds(corpus.field_lengths.sum(1), BATCH_CHARACTERS), []
@@ -36,7 +50,7 @@ def read_opinions(
             ahead,
         )
     ):
-        batches = (cut_batch(corpus, first, last) for first, last in pairwise(bounds))
+        batches = (cut_batch(corpus, first, last, fixed) for first, last in pairwise(bounds))
         jobs = ((batch.key(settings) if saved else "", partial(start, batch)) for batch in batches)
         for done, (tables, was_saved) in zip(
             bounds[1:], run_batches(jobs, saved, ahead), strict=True

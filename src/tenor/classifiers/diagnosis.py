@@ -12,6 +12,7 @@ from tenor.classifiers.inputs import Floats, Rows
 from tenor.classifiers.model import Model
 from tenor.classifiers.settings import Epoch, Outcome
 from tenor.classifiers.two_samples import tell_apart
+from tenor.privacy import masked
 from tenor.stats.rates import at_least
 
 _CHECKED_ON = 300
@@ -136,7 +137,7 @@ def _doubts(chances: Floats, held_out: Rows, examples: Examples) -> list[dict[st
     return [
         {
             "row": int(examples.rows[held_out[at]]),
-            "text": "\n".join(examples.texts.table.row(int(held_out[at])))[:500],
+            "text": masked("\n".join(examples.texts.table.row(int(held_out[at]))))[:500],
             "label": "; ".join(names[targets[at]]),
             "suggested": "; ".join(names[given[at]]),
             "probability": float(doubt[at]),

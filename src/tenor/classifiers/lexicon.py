@@ -1,14 +1,13 @@
 """Features from a list of words with scores, turned round after a negation."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 
 import numpy as np
 import polars as pl
 
 from tenor.classifiers.inputs import Floats, Texts
 from tenor.errors import InputError
-from tenor.segmentation.words import NEGATION, split_words
+from tenor.segmentation.words import NEGATION, split_words, vader_lexicon
 
 _REACH = 3
 _NEGATED = -0.74  # as in VADER: "not great" is milder than "awful"
@@ -22,8 +21,7 @@ class Lexicon:
 
     @classmethod
     def vader(cls) -> "Lexicon":
-        lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
-        return cls.of(pl.DataFrame([line.split("\t")[:2] for line in lines], orient="row"))
+        return cls.of(pl.DataFrame(vader_lexicon(), orient="row"))
 
     @classmethod
     def of(cls, table: pl.DataFrame) -> "Lexicon":

@@ -11,6 +11,7 @@ from tenor.classifiers.inputs import Floats, Rows, Texts, by_record
 from tenor.classifiers.linear import Targets
 from tenor.classifiers.settings import Outcome, Run, Settings
 from tenor.models.embedder import Embedder
+from tenor.privacy import masked_column
 
 _SHARPNESS = 15
 _CELLS = 10_000_000
@@ -59,6 +60,7 @@ def fit_neighbours(examples: Examples, settings: Settings, _: Run) -> Outcome:
     features, values = Embeddings.fit(examples.texts, Embedder.named(settings.model))
     vectors = _unit(values, examples.texts.sides)
     texts = examples.texts.table.select(pl.concat_str(pl.all(), separator="\n")).to_series()
+    texts = masked_column(texts)  # they are saved with the model, only to be shown
 
     def model(rows: Rows) -> Neighbours:
         known = vectors[rows], examples.targets[rows], examples.multi

@@ -1,19 +1,28 @@
 """Assemble a corpus from columns that have their roles: parse them, and join the text."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from tenor.corpus.corpus import Corpus, Field
-from tenor.corpus.dates import parse_dates
+from tenor.corpus.dates import parse_dates, placeholders
 from tenor.corpus.frames import as_strings
-from tenor.corpus.names import counted, quoted
+from tenor.corpus.names import counted, listed, quoted
 from tenor.corpus.ratings import parse_ratings
+from tenor.corpus.scales import Scale
 from tenor.corpus.sources import Input
 from tenor.corpus.text_columns import stance_of
 from tenor.errors import InputError
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the user says that values are written. What is None is worked out from the values."""
+
+    date_format: str | None = None
+    rating_scale: Scale | None = None
 
 
 def assemble(
@@ -21,16 +30,24 @@ def assemble(
     fields: Sequence[str],
     chosen: dict[str, str],
     asked: Collection[str],
-    date_format: str | None,
+    spelling: Spelling,
     reserved: Collection[str],
 ) -> Corpus:
     table, notes, scale = loaded.table, list(loaded.notes), None
     for role, name in chosen.items():
         column = loaded.table[name]
         if role == "rating":
-            parsed, scale = parse_ratings(column)
+            parsed, scale = parse_ratings(column, spelling.rating_scale)
+            notes += _unread(role, column, parsed, loaded.name, role in asked)
+            if scale:
+                if spelling.rating_scale:
+                    _check_scale(parsed, scale, loaded.name)
+                parsed = _without_codes(role, column, parsed, ~parsed.is_between(*scale), notes)
         elif role == "date":
-            parsed = parse_dates(column, loaded.name, date_format)
+            parsed = parse_dates(column, loaded.name, spelling.date_format)
+            must_read = role in asked or bool(spelling.date_format)
+            notes += _unread(role, column, parsed, loaded.name, must_read)
+            parsed = _without_codes(role, column, parsed, placeholders(parsed), notes)
         elif role == "label":
             continue
         elif column.dtype.is_numeric():
@@ -38,12 +55,13 @@ def assemble(
         else:
             parsed = as_strings(column)
             parsed = (parsed if role == "id" else parsed.str.strip_chars()).replace("", None)
-        if role in ("rating", "date"):
-            must_read = role in asked or (role == "date" and bool(date_format))
-            notes += _unread(role, column, parsed, loaded.name, must_read)
         table = table.with_columns(parsed.alias(name))
-    if date_format and "date" not in chosen:
-        notes.append("--date-format was not used, since no date column was found: see --date.")
+    for role, option, value in (
+        ("date", "--date-format", spelling.date_format),
+        ("rating", "--rating-scale", spelling.rating_scale),
+    ):
+        if value and role not in chosen:
+            notes.append(f"{option} was not used, since no {role} column was found: see --{role}.")
     texts = [as_strings(loaded.table[name]).fill_null("") for name in fields]
     lengths = np.zeros((table.height, len(fields)), dtype=np.int64)
     for i, column in enumerate(texts):
@@ -62,6 +80,31 @@ def assemble(
         renamed=renamed,
         spelled_dates=loaded.table[chosen["date"]] if "date" in chosen else None,
     )
+
+
+def _check_scale(ratings: pl.Series, scale: Scale, source: str) -> None:
+    """One or two values off a scale are codes. More are a sign of another scale."""
+    off = ratings.filter(~ratings.is_between(*scale))
+    if off.n_unique() > 2 and len(off) > ratings.count() / 10:
+        raise InputError(
+            f"--rating-scale {scale[0]:g}-{scale[1]:g} does not fit {counted(len(off), 'rating')} "
+            f"of {source}, such as {off[0]:g}.\nGive another scale, or leave the option out."
+        )
+
+
+def _without_codes(
+    role: str, column: pl.Series, parsed: pl.Series, is_code: pl.Series, notes: list[str]
+) -> pl.Series:
+    """Null in place of the values that only stand for a missing one, with a note on them."""
+    if not (is_code := is_code.fill_null(False)).any():
+        return parsed
+    codes = as_strings(column.filter(is_code))
+    note = (
+        f"Took {listed(codes.unique(maintain_order=True).to_list(), 3)} in {column.name!r} to mean "
+        f"no {role}, in {counted(len(codes), 'record')}."
+    )
+    notes.append(f"{note} If that is wrong, give --rating-scale." if role == "rating" else note)
+    return parsed.set(is_code, None)
 
 
 def _unread(

@@ -8,7 +8,7 @@ from tenor.corpus import roles
 from tenor.corpus.names import find_column, folded, listed, match_column, quoted
 from tenor.corpus.profile import Profile
 from tenor.corpus.sources import Input
-from tenor.corpus.text_columns import choose_text
+from tenor.corpus.text_columns import choose_text, prose_passed_over
 from tenor.errors import InputError
 
 
@@ -38,7 +38,7 @@ def assign_roles(
         if role not in (*asked, *chosen) and (found := roles.choose(role, candidates)):
             chosen[role] = found
 
-    if not fields and len(free()) == len(profiles) == 1 and loaded.table.dtypes == [pl.String]:
+    if not fields and len(free()) == len(profiles) == 1 and _is_list_of_texts(profiles[0]):
         fields = columns
     if not fields:
         # These are known by their names, and must not pass for text because they are wordy.
@@ -66,7 +66,18 @@ def assign_roles(
         for position, p in roles.by_name(role, free())[:1]
         if position <= 1 and p.values
     ]
+    if require_text and not texts and (unused := prose_passed_over(free())):
+        notes.append(
+            f"Passed over the prose in {listed(unused)}. To read it, name each column with --text."
+        )
     return fields, {role: chosen[role] for role in roles.ROLES if role in chosen}, notes
+
+
+def _is_list_of_texts(only: Profile) -> bool:
+    """A few short lines may be anything, but a long list of numbers or names is no prose."""
+    if only.column.dtype != pl.String:
+        return False
+    return len(only.values) < 20 or (only.holds_words and not only.is_names) or only.name == "text"
 
 
 def _check_distinct(fields: Sequence[str], chosen: Mapping[str, str]) -> None:
@@ -84,7 +95,7 @@ def _check_distinct(fields: Sequence[str], chosen: Mapping[str, str]) -> None:
 def _check_text_found(loaded: Input, fields: Sequence[str]) -> None:
     if not fields:
         raise InputError(
-            f"{loaded.name} has no column that looks like text.\n"
+            f"{loaded.name} has no column that looks like text: none holds prose.\n"
             f"Name one with --text. Its columns are {listed(loaded.table.columns, most=40)}."
         )
     for file, columns in loaded.columns_by_file:

@@ -1,8 +1,9 @@
 """The corpus: what the reader returns and every verb takes."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from html import escape
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -49,6 +50,14 @@ class Corpus:
         if isinstance(column, list):
             return self.table["text"]
         return self.table[self.renamed.get(column, column)]
+
+    @property
+    def date_range(self) -> tuple[date, date] | None:
+        """The first and last day, if any record has a date."""
+        dates = self.role("date")
+        if dates is None or (dates := dates.drop_nulls()).is_empty():
+            return None
+        return cast(date, dates.min()), cast(date, dates.max())
 
     def column(self, name: str) -> pl.Series:
         """A column by the name that the user typed, in any letter case."""

@@ -1,42 +1,27 @@
-"""Read dates in any usual spelling, with one order of day and month for a whole column."""
+"""Read a column of dates, with one order of day, month and year for all of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 import polars as pl
 
+from tenor.corpus.days import THREE_NUMBERS, YEARS, in_order, read_date
 from tenor.corpus.frames import as_strings
-from tenor.corpus.names import quoted
+from tenor.corpus.names import counted, quoted
 from tenor.errors import InputError
 
-_MONTH_NAMES = (
-    "january januar janvier enero gennaio janeiro januari",
-    "february februar février febrero febbraio fevereiro februari",
-    "march märz mrz mars marzo março maart",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro",
-)
-_MONTHS = {
-    spelling: number
-    for number, names in enumerate(_MONTH_NAMES, start=1)
-    for name in names.split()
-    for spelling in (name, name[:3], name[:4])
-}
 _CLOCK = (
     r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\b\.?)?"
     r"(?:\s*(?:Z\b|UTC|GMT))?(?:\s*[+-]\d\d?(?::?\d\d)?\b)?"
 )
-_THREE_NUMBERS = re.compile(r"(?<![\d.])(\d{1,4})([-/. ]) ?(\d{1,2})(?:\2|,) ?(\d{1,4})(?!\d)")
-_YEARS = range(1900, 2101)
-_EXCEL_EPOCH = date(1899, 12, 30)
+# The zeros and the ends of programs' calendars, which they write where there is no date.
+_PLACEHOLDERS = [
+    *(date(year, 1, 1) for year in (1900, 1901, 1904, 1970, 1980, 2000, 2001, 2099, 2100)),
+    *(date(year, 12, 31) for year in (1969, 1999, 2000, 2099)),
+]
+_APART = timedelta(days=3 * 366)
+_MOST_CONTRADICTED = 0.02
 
 
 class AmbiguousDatesError(InputError):
@@ -63,7 +48,41 @@ def parse_dates(column: pl.Series, source: str, date_format: str | None = None) 
     dates = dates.fill_null(unix)
     if date_format and "%" in date_format:
         dates = _by_format(spellings, date_format).fill_null(dates)
+    if date_format:
+        _check_format(date_format, days.filter(dates.is_null()), dates, column.name, source)
     return dates.alias(column.name)
+
+
+def placeholders(dates: pl.Series) -> pl.Series:
+    """Which dates stand for a missing one. Among its neighbours, 1 January 2000 is a real day."""
+    is_impossible = ~dates.dt.year().is_between(YEARS.start, YEARS.stop - 1)
+    distinct = dates.filter(~is_impossible).unique()
+    is_usual = distinct.is_in(_PLACEHOLDERS)
+    others = distinct.filter(~is_usual)
+    apart = [
+        day
+        for day in distinct.filter(is_usual)
+        if not others.is_between(day - _APART, day + _APART).any()
+    ]
+    return is_impossible | dates.is_in(pl.Series(apart, dtype=pl.Date).implode())
+
+
+def _check_format(
+    date_format: str, unread: pl.Series, dates: pl.Series, column: str, source: str
+) -> None:
+    """Where many dates do not fit a format, those that happen to fit are misread too."""
+    dated = [
+        spelling
+        for spelling in unread.drop_nulls().unique(maintain_order=True)
+        if any(read_date(spelling, order) for order in ("dmy", "mdy", "ymd"))
+    ]
+    count = int(unread.is_in(dated).sum()) if dated else 0
+    if count > _MOST_CONTRADICTED * (count + dates.count()):
+        raise InputError(
+            f"--date-format {date_format} does not fit {counted(count, 'date')} in column "
+            f"{column!r} of {source}, such as {quoted(dated[0].strip())}.\n"
+            "Give the order that they have, or leave --date-format out."
+        )
 
 
 def _from_unix_time(values: pl.Series) -> pl.Series:
@@ -82,7 +101,7 @@ def _by_format(spellings: pl.Series, date_format: str) -> pl.Series:
         dates = spellings.str.to_date(date_format, strict=False)
     except pl.exceptions.PolarsError as error:
         raise _bad_format(date_format) from error
-    return dates.set(dates.dt.year() < _YEARS.start, None)
+    return dates.set(dates.dt.year() < YEARS.start, None)
 
 
 def _bad_format(date_format: str) -> InputError:
@@ -98,21 +117,46 @@ def _order_in(date_format: str) -> str:
     order = "".join(dict.fromkeys(letters or re.findall("[dmy]", date_format.lower())))
     if not letters and not re.fullmatch(r"[dmyhs\W]+", date_format.lower()):
         raise _bad_format(date_format)
-    if order in ("dmy", "mdy", "ymd"):
+    if order in ("dmy", "mdy", "ymd", "ydm"):
         return order
     if letters:
         return "ymd"
     raise _bad_format(date_format)
 
 
-def _order_of(spellings: Iterable[str], column: str, source: str) -> str:
+def _has_year_first(spellings: Sequence[str], column: str, source: str) -> bool:
+    """In 25-03-01 either end may be the year, and it is the end that varies less."""
+    found = [match for match in map(THREE_NUMBERS.search, spellings) if match]
+    short = [match for match in found if len(match[1]) == len(match[4]) == 2]
+    fitting = [match for match in short if in_order(match, "ymd")]
+    if not short or len(fitting) < 0.95 * len(found):
+        return False
+    if not any(in_order(match, order) for match in short for order in ("dmy", "mdy")):
+        return True
+    first, last = ({int(match[at]) for match in fitting} for at in (1, 4))
+    first_spread, last_spread = max(first) - min(first), max(last) - min(last)
+    # Months are dated by their first day, and few programs put a year first without hyphens.
+    if first == {1} or first_spread > last_spread or (last_spread < 2 and short[0][2] != "-"):
+        return False
+    if last_spread >= max(12, 3 * first_spread):
+        return True
+    raise AmbiguousDatesError(
+        f"In column {column!r} of {source}, {quoted(short[0][0])} could have the year first or "
+        "last.\nChoose with --date-format %y-%m-%d, %d-%m-%y or %m-%d-%y, "
+        "or do without dates with --date none."
+    )
+
+
+def _order_of(spellings: Sequence[str], column: str, source: str) -> str:
+    if _has_year_first(spellings, column, source):
+        return "ymd"
     only: dict[str, str] = {}
     either = []
     for spelling in spellings:
-        numbers = _THREE_NUMBERS.search(spelling)
+        numbers = THREE_NUMBERS.search(spelling)
         if not numbers or len(numbers[1]) == 4:
             continue
-        day_first, month_first = (_in_order(numbers, order) for order in ("dmy", "mdy"))
+        day_first, month_first = (in_order(numbers, order) for order in ("dmy", "mdy"))
         if day_first and month_first:
             either += [spelling.strip()] if day_first != month_first else []
         elif day_first or month_first:
@@ -133,39 +177,3 @@ def _order_of(spellings: Iterable[str], column: str, source: str) -> str:
         "Choose with --date-format %d/%m/%Y or --date-format %m/%d/%Y, "
         "or do without dates with --date none."
     )
-
-
-def read_date(spelling: str, order: str) -> date | None:
-    """One date without its clock. `order` settles only what the spelling leaves open."""
-    text = spelling.strip().lower().replace("年", "-").replace("月", "-")
-    if match := _THREE_NUMBERS.search(text):
-        return _in_order(match, "ymd" if len(match[1]) == 4 else order)
-    if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:t?\d{6}z?)?", text):
-        return _date(*match.groups())
-    if match := re.fullmatch(r"([2-6]\d{4})(?:[.,]\d+)?", text):
-        return _EXCEL_EPOCH + timedelta(int(match[1]))
-    if match := re.fullmatch(r"(\d{4})[-/](\d\d?)|(\d\d?)[-/](\d{4})", text):
-        return _date(match[1] or match[4], match[2] or match[3], 1)
-    months = [_MONTHS[word] for word in re.findall(r"[^\W\d]+", text) if word in _MONTHS]
-    found = re.findall(r"\d+", text)
-    if months and len(found) == 2:
-        day, year = reversed(found) if len(found[0]) == 4 else found
-        return _date(year, months[-1], day)
-    if months and len(found) == 1 and len(found[0]) == 4:
-        return _date(found[0], months[-1], 1)
-    return None
-
-
-def _in_order(numbers: re.Match[str], order: str) -> date | None:
-    parts = dict(zip(order, numbers.group(1, 3, 4), strict=True))
-    return _date(parts["y"], parts["m"], parts["d"])
-
-
-def _date(year: str, month: str | int, day: str | int) -> date | None:
-    number = int(year)
-    if len(year) == 2:
-        number += 2000 if number < 69 else 1900
-    try:
-        return date(number, int(month), int(day)) if number in _YEARS else None
-    except (ValueError, OverflowError):
-        return None

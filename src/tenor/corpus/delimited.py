@@ -18,7 +18,7 @@ from tenor.corpus.header import (
     is_number_or_date,
     to_part,
 )
-from tenor.corpus.names import counted
+from tenor.corpus.names import counted, quoted
 from tenor.corpus.records import NO_SEPARATOR, Dialect, Record, long_cells, records, unclosed_quote
 from tenor.errors import InputError
 
@@ -42,12 +42,25 @@ def read_delimited(name: str, text: str, named: Collection[str]) -> Part:
         short: list[int] = []
         body = _fitted(name, chain(head[layout.first_record :], stream), width, short)
         part = to_part(name, _grid(body, width), rows, layout)
+    if part.table.width == 1:
+        part.notes += _on_a_lone_long_cell(name, part.table.to_series())
     if short:
         part.notes.append(
             f"{name} has {counted(len(short), 'record')} with too few cells, first on line "
             f"{short[0]}. The missing cells are read as empty."
         )
     return part
+
+
+def _on_a_lone_long_cell(name: str, cells: pl.Series) -> list[str]:
+    """With one column, an open quote that a later 12" closes leaves a file that is valid."""
+    long = cells.filter(cells.str.contains("[\r\n]"))
+    if len(long) != 1 or not long[0][-1].isdigit():
+        return []
+    return [
+        f"In {name}, quotes make one record of several lines, from {quoted(long[0])}. If they are "
+        "several records, close the quote on the first."
+    ]
 
 
 def is_table(text: str, named: Collection[str]) -> bool:
@@ -72,7 +85,7 @@ def _usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _choose_dialect(text: str, named: Collection[str]) -> Dialect:
-    best, best_fit = Dialect(NO_SEPARATOR), (0, 0.0, 0)
+    best, best_fit = Dialect(NO_SEPARATOR), (False, 0, 0.0, 0)
     for separator in _SEPARATORS:
         if separator not in text[:100_000]:
             continue
@@ -87,8 +100,11 @@ def _choose_dialect(text: str, named: Collection[str]) -> Dialect:
 
 def _fit(
     rows: Sequence[Sequence[str]], separator: str, named: Collection[str]
-) -> tuple[int, float, int] | None:
-    """Known names, share of even rows, and width; None if the separator makes no table."""
+) -> tuple[bool, int, float, int] | None:
+    """Whether all rows fit a first row of names; known names; share of even rows; and width.
+
+    None if the separator makes no table.
+    """
     if not rows:
         return None
     header = find_layout(rows, named).header
@@ -107,7 +123,7 @@ def _fit(
         is_even = share >= 0.8 and (numeric or not spaced)
         if not is_even and names < (2 if spaced else 1):
             return None
-    return names, share, width
+    return header == 0 and names > 0 and share == 1, names, share, width
 
 
 def _fitted(name: str, body: Iterable[Record], width: int, short: list[int]) -> Iterator[list[str]]:

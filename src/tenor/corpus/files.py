@@ -1,25 +1,23 @@
 """Turn the bytes of one file into a table, by its content first and its extension second."""
 
-import gzip
 import io
 import re
-import sys
-import zlib
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 import polars as pl
 
 from tenor.corpus import limits
+from tenor.corpus.decoding import decode
 from tenor.corpus.delimited import is_table, read_delimited
 from tenor.corpus.frames import Part
 from tenor.corpus.json_records import read_json
 from tenor.corpus.records import lines
+from tenor.corpus.unpacking import PACKED_ENDING, load
 from tenor.corpus.workbook import read_workbook
 from tenor.errors import InputError
 
-STANDARD_INPUT = Path("-")
 DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 JSON = {".json", ".jsonl", ".ndjson"}
 BINARY = {".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods"}
@@ -31,20 +29,33 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, XLSX or plain text"
 
 
-def extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+@dataclass(frozen=True)
+class Hints:
+    """What the user has said that bears on how a file is parsed."""
+
+    named: Collection[str] = ()
+    """The folded column names that were typed, which help to find the header."""
+    encoding: str | None = None
 
 
-def read_file(path: Path, name: str, named: Collection[str]) -> Part:
-    """`named` holds the folded column names that the user typed, which help find the header."""
-    suffix = extension(path)
-    data = _load(path, name)
-    if data.startswith(b"PAR1") and (suffix in BINARY or data.endswith(b"PAR1")):
+def extension(path: Path | str) -> str:
+    """Of what the file holds: .csv for reviews.csv.gz, and nothing for reviews.zip."""
+    return Path(PACKED_ENDING.sub("", Path(path).name.lower())).suffix
+
+
+def read_bytes(name: str, data: bytes, hints: Hints) -> Part:
+    if data.startswith(b"PAR1") and (extension(name) in BINARY or data.endswith(b"PAR1")):
         return _read_parquet(name, data)
     if data.startswith(_WORKBOOK_STARTS):
-        return read_workbook(name, data, named)
-    text = _decode(name, data)
+        return read_workbook(name, data, hints.named)
+    text, notes = text_of(name, data, hints.encoding)
     del data
+    part = _read_text(name, text, hints.named)
+    return Part(name, part.table, notes + part.notes)
+
+
+def _read_text(name: str, text: str, named: Collection[str]) -> Part:
+    suffix = extension(name)
     if text.startswith("```"):
         # A table pasted from a chat or a README keeps its fence. Line numbers stay as they were.
         text = re.sub(r"\A```\w*|(?<=\n)```\s*\Z", "", text)
@@ -60,54 +71,17 @@ def read_file(path: Path, name: str, named: Collection[str]) -> Part:
     return Part(name, pl.DataFrame({"text": texts}, schema={"text": pl.String}))
 
 
-def read_document(path: Path, name: str) -> str:
-    return _decode(name, _load(path, name))
+def read_document(path: Path, name: str, encoding: str | None = None) -> tuple[str, list[str]]:
+    return text_of(name, load(path, name), encoding)
 
 
-def _load(path: Path, name: str) -> bytes:
-    try:
-        if path == STANDARD_INPUT:
-            data = _drain(name, sys.stdin.buffer)
-        elif path.is_file():
-            limits.check_size(name, path.stat().st_size)
-            data = path.read_bytes()
-        else:
-            with path.open("rb") as pipe:
-                data = _drain(name, pipe)
-    except OSError as error:
-        raise InputError(f"{path} could not be opened: {error.strerror}.") from error
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    try:
-        packed = io.BytesIO(data)
-        return _drain(name, gzip.GzipFile(fileobj=packed), packed)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"{name} is a gzip file that is damaged or cut short.\nDownload or pack it again."
-        ) from error
-
-
-def _drain(name: str, stream: IO[bytes] | gzip.GzipFile, packed: IO[bytes] | None = None) -> bytes:
-    buffer = io.BytesIO()
-    while block := stream.read(2**22):
-        buffer.write(block)
-        limits.check_unpacked_size(name, (packed or buffer).tell(), buffer.tell())
-    return buffer.getvalue()
-
-
-def _decode(name: str, data: bytes) -> str:
-    import ftfy
-
-    not_text = InputError(f"{name} is not text in a known encoding.\nSave it as UTF-8 {_FORMATS}.")
-    try:
-        text, _ = ftfy.guess_bytes(data)
-    except UnicodeDecodeError:
-        raise not_text from None
+def text_of(name: str, data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """The text, and notes on how it was read."""
+    text, notes = decode(name, data, encoding)
     start = text[:4096]
     if start.startswith("%PDF-") or len(_CONTROL.findall(start)) > max(1, len(start) / 50):
-        raise not_text
-    # The second mark is the end-of-file character that DOS tools append.
-    return text.removeprefix("\ufeff").removesuffix("\x1a")
+        raise InputError(f"{name} is not text in a known encoding.\nSave it as UTF-8 {_FORMATS}.")
+    return text, notes
 
 
 def _read_parquet(name: str, data: bytes) -> Part:

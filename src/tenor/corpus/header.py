@@ -25,6 +25,14 @@ class Layout:
     first_record: int
 
 
+@dataclass(frozen=True)
+class Merged:
+    """A range of a grid that shows as one cell."""
+
+    rows: range
+    columns: range
+
+
 def is_number_or_date(cell: str) -> bool:
     return bool(_NUMBER_OR_DATE.fullmatch(cell.strip()))
 
@@ -135,23 +143,60 @@ def to_part(name: str, records: pl.DataFrame, head: Sequence[Row], layout: Layou
         if repeats.any():
             table = table.filter(~repeats)
             notes.append(f"Passed over {counted(int(repeats.sum()), 'repeated header')} in {name}.")
-    if table.height > 1 and table.width > 1 and _is_total(table.row(-1)):
+    if table.height > 1 and table.width > 1 and _ends_in_totals(table):
         table = table.head(-1)
         notes.append(f"Passed over the row of totals at the end of {name}.")
     return Part(name, table, notes)
 
 
-def _is_total(row: Sequence[str | None]) -> bool:
-    label, *cells = [cell.strip() for cell in row if cell] or [""]
-    is_label = re.fullmatch(r"(grand )?totals?:?|sum|average", label, re.IGNORECASE)
-    return bool(is_label and cells) and all(map(is_number_or_date, cells))
+def _ends_in_totals(table: pl.DataFrame) -> bool:
+    filled = [column for column in table if column[-1]]
+    if len(filled) < 2 or not all(is_number_or_date(column[-1]) for column in filled[1:]):
+        return False
+    label = filled[0][-1].strip().lower().removesuffix(":")
+    if (filled[0].head(-1) == filled[0][-1]).any():
+        return False
+    # "Average" is also a review, so it has to be borne out by the numbers above it.
+    if label in ("average", "mean"):
+        return any(map(_ends_in_its_mean, filled[1:]))
+    return bool(re.fullmatch(r"(grand )?totals?|sum", label))
 
 
-def grid_to_part(name: str, grid: pl.DataFrame, named: Collection[str]) -> Part:
+def _ends_in_its_mean(column: pl.Series) -> bool:
+    spelled = column.str.strip_chars().str.replace(",", ".")
+    numbers = spelled.cast(pl.Float64, strict=False)
+    above, last = numbers.head(-1).drop_nulls(), numbers[-1]
+    if last is None or above.is_empty() or (last in above and last.is_integer()):
+        return False
+    decimals = len(spelled[-1].partition(".")[2])
+    return bool(abs(above.sum() / len(above) - last) <= (0.51 * 10**-decimals if decimals else 0))
+
+
+def grid_to_part(
+    name: str, grid: pl.DataFrame, named: Collection[str], merged: Sequence[Merged] = ()
+) -> Part:
     """The table in a grid of strings that may hold titles, blank rows and a header."""
-    if grid.width:
-        grid = grid.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
-    head = grid.head(HEAD_ROWS).fill_null("").rows()
+    is_filled = pl.any_horizontal(pl.all().str.contains(r"\S")) if grid.width else pl.lit(False)
+    rows = grid.select(is_filled).to_series().arg_true()
+    head = grid[rows.head(HEAD_ROWS)].fill_null("").rows()
     layout = find_layout(head, named)
-    records = grid.slice(layout.first_record).select(pl.all().replace("", None))
-    return to_part(name, records, head, layout)
+    rows = rows.slice(layout.first_record)
+    if merged and len(rows):
+        grid = _spread(grid, [cell for cell in merged if cell.rows.start >= rows[0]])
+    return to_part(name, grid[rows].select(pl.all().replace("", None)), head, layout)
+
+
+def _spread(grid: pl.DataFrame, merged: Sequence[Merged]) -> pl.DataFrame:
+    """Each merged cell's value in all of its range, which a workbook holds only in the first."""
+    has_values = [column.null_count() < len(column) for column in grid]
+    columns = [column.to_list() for column in grid]
+    for cell in merged:
+        # A cell that is merged only to be wider does not make new columns.
+        across = [at for at in cell.columns if at < grid.width and has_values[at]]
+        is_banner = len(across) == sum(has_values) > 1
+        if across and not is_banner and cell.rows.start < grid.height:
+            value = columns[cell.columns.start][cell.rows.start]
+            for at in across:
+                for row in range(cell.rows.start, min(cell.rows.stop, grid.height)):
+                    columns[at][row] = value
+    return pl.DataFrame(dict(zip(grid.columns, columns, strict=True)), grid.schema)

@@ -10,16 +10,17 @@ from typing import Any
 import polars as pl
 
 from tenor.corpus import limits
+from tenor.corpus.conversations import with_customers_words
 from tenor.corpus.frames import Part, aligned, as_strings, from_columns, series_of, stacked
 from tenor.corpus.header import grid_to_part
-from tenor.corpus.names import listed, rank
+from tenor.corpus.names import counted, listed, rank
 from tenor.errors import InputError
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
 _BATCH_RECORDS = 2_000
 _RECORD_KEYS = (
-    r"(.* )?(review|comment|ticket|response|feedback|tweet|post|document|text)",
+    r"(.* )?(review|comment|ticket|conversations?|response|feedback|tweet|post|document|text)",
     r"(.* )?(data|results?|records?|rows?|item|entry|entries|hits|edges|nodes)",
 )
 _TEXT_KEYS = (r"(review )?(review|text|body|content|comment|feedback)",)
@@ -37,24 +38,43 @@ def read_json(name: str, text: str, named: Collection[str]) -> Part:
             records = chain.from_iterable(_unwrapped(name, page, notes) for page in records)
         elif len(head) == 1 and not re.match(r"\s*\[", text):
             records = _unwrapped(name, head[0], notes)
-        return Part(name, from_records(name, records), list(dict.fromkeys(notes)))
+        part = from_records(name, records)
+        return Part(name, part.table, [*dict.fromkeys(notes), *part.notes])
     except RecursionError:
         raise _too_deep(name) from None
 
 
-def from_records(name: str, records: Iterable[Any]) -> pl.DataFrame:
+def from_records(name: str, records: Iterable[Any]) -> Part:
     """A table of objects or bare texts. Nested objects give dotted column names."""
     stream = iter(records)
     batches: list[pl.DataFrame] = []
     seen: set[str] = set()
+    conversations = 0
     while batch := list(islice(stream, _BATCH_RECORDS)):
         rows = [_flat(name, r if isinstance(r, dict) else {"text": r}) for r in batch]
+        for at, row in enumerate(rows):
+            if (threads := _threads(name, row)) and (own := with_customers_words(row, threads)):
+                rows[at], conversations = own, conversations + 1
         keys = dict.fromkeys(chain.from_iterable(rows)) or {"text": None}
         seen.update(keys)
         limits.check_width(name, len(seen))
         first = _BATCH_RECORDS * len(batches)
         batches.append(from_columns(keys, (_column(name, key, rows, first) for key in keys)))
-    return stacked(aligned(batches)) if batches else pl.DataFrame()
+    part = Part(name, stacked(aligned(batches)) if batches else pl.DataFrame())
+    if conversations:
+        part.notes.append(
+            f"In {counted(conversations, 'conversation')} of {name}, the text is all of the "
+            "customer's messages and none of the staff's."
+        )
+    return part
+
+
+def _threads(name: str, row: dict[str, Any]) -> list[list[dict[str, Any]]]:
+    """The row's lists of objects, any of which may be a thread of messages."""
+    if list not in map(type, row.values()):
+        return []
+    lists = (value for value in row.values() if isinstance(value, list))
+    return [[_flat(name, each) for each in cell if isinstance(each, dict)] for cell in lists]
 
 
 def _column(name: str, key: str, rows: list[dict[str, Any]], first: int) -> pl.Series:
@@ -184,7 +204,7 @@ def _from_columns_or_keys(document: dict[str, Any]) -> list[Any] | None:
 def _from_rows(name: str, rows: list[Any], named: Collection[str]) -> Part:
     if any(isinstance(cell, dict) for cell in rows[0][:1]):
         pages = (row if isinstance(row, list) else [row] for row in rows)
-        return Part(name, from_records(name, chain.from_iterable(pages)))
+        return from_records(name, chain.from_iterable(pages))
     cells = (enumerate(row if isinstance(row, list) else [row]) for row in rows)
-    grid = from_records(name, ({str(i): cell for i, cell in row} for row in cells))
+    grid = from_records(name, ({str(i): cell for i, cell in row} for row in cells)).table
     return grid_to_part(name, pl.DataFrame([as_strings(column) for column in grid]), named)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tenor.errors import InputError
+from tenor.privacy import masked
 
 # A name made only of these two sets, with one of the first, marks its row as a header.
 _NOUNS = """
@@ -98,7 +99,8 @@ def find_column(name: str, columns: Sequence[str], source: str, option: str = ""
 
 
 def quoted(value: object) -> str:
-    text = str(value)
+    """A value for a message, which may end up in a report."""
+    text = masked(str(value)[:200])
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
 

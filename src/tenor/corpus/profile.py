@@ -9,6 +9,8 @@ import polars as pl
 from tenor.corpus.frames import as_strings
 
 SAMPLE_SIZE = 200
+_SEEN_FOR_REPEATS, _ENOUGH_TO_REPEAT, _MOST_CODES = 5_000, 20, 60
+_NAME = re.compile(r"[^a-zß-ÿ\s]\S*( +([^a-zß-ÿ\s]\S*|of|the|and|de|la|van|von|upon)){0,5}")
 _MISSING = frozenset(["", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"])
 _FLAG = re.compile("true|false|yes|no|y|n", re.IGNORECASE)
 _NOT_WORDS = re.compile(
@@ -65,6 +67,36 @@ class Profile:
     def is_choice(self) -> bool:
         """Whether cells come from a short list of short answers."""
         return self.distinct_share <= 0.25 and self.mean_words < 3.5 and len(set(self.values)) <= 12
+
+    @cached_property
+    def is_codes(self) -> bool:
+        """Whether cells are picked from a list of phrases, as by an analyst or from a menu."""
+        if len(self.values) < _ENOUGH_TO_REPEAT or self.mean_words > 8:
+            return False
+        cells = as_strings(self.column.drop_nulls().head(_SEEN_FOR_REPEATS)).alias("code")
+        if cells.str.contains(r"[.!?。]\s*$").any():
+            return False
+        counts = cells.str.extract_all(r"[^;|,\s][^;|,]*").explode().value_counts()["count"]
+        # People who write freely say many things that nobody else does.
+        return (
+            len(counts) <= min(_MOST_CODES, len(cells) / 3)
+            and (counts == 1).sum() <= len(counts) / 3
+        )
+
+    @cached_property
+    def is_names(self) -> bool:
+        """Whether cells are single words or capitalised names, as of people, towns or streets."""
+        names = [v for v in self.values if _NAME.fullmatch(v) and v != v.swapcase()]
+        shouted = [v for v in names if v.isupper() and v.count(" ") > 2]
+        return self.mean_words < 1.3 or len(names) - len(shouted) >= 0.8 * len(self.values)
+
+    @cached_property
+    def writing(self) -> float:
+        """About how many words the column holds, counting a repeated cell once."""
+        filled = (
+            self.column.count() * len(self.values) / max(1, min(self.column.count(), SAMPLE_SIZE))
+        )
+        return filled * self.distinct_share * self.mean_words
 
     @cached_property
     def is_flag(self) -> bool:

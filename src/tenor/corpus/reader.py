@@ -7,10 +7,12 @@ from typing import Any, Protocol, TypeAlias
 import polars as pl
 
 from tenor.corpus import roles
-from tenor.corpus.assembly import assemble, with_reserved
+from tenor.corpus.assembly import Spelling, assemble, with_reserved
 from tenor.corpus.assignment import assign_roles
 from tenor.corpus.corpus import Corpus
+from tenor.corpus.files import Hints
 from tenor.corpus.names import folded, match_column
+from tenor.corpus.scales import scale_of
 from tenor.corpus.selection import Day, Where, conditions_of, select
 from tenor.corpus.sources import load
 from tenor.errors import InputError
@@ -37,6 +39,8 @@ def read(
     id: str | None = None,
     label: str | None = None,
     date_format: str | None = None,
+    rating_scale: str | tuple[float, float] | None = None,
+    encoding: str | None = None,
     where: Where | None = None,
     since: Day | None = None,
     until: Day | None = None,
@@ -47,6 +51,7 @@ def read(
     """Read files, texts or a table.
 
     A role that is not named is picked from the columns' names and values; "none" leaves it out.
+    `date_format`, `rating_scale` (such as "0-5") and `encoding` are worked out unless given.
     Input columns named in `reserved` get the prefix `input_`. Without `require_text`, input
     that has no text column, such as a table of ratings, gets empty texts. If no text column is
     named, the first of the lists in `usual_text` that the input has in full is taken.
@@ -56,13 +61,15 @@ def read(
     asked = {role: name for role, name in options if name}
     conditions = conditions_of(where)
     if isinstance(source, Corpus):
-        if texts or asked or conditions or date_format or since or until:
+        if any((texts, asked, conditions, date_format, rating_scale, encoding, since, until)):
             raise InputError(
                 f"{source.name} has been read already, so its columns and rows are chosen.\n"
                 "Give these options to tenor.read instead."
             )
         return with_reserved(source, reserved)
-    loaded = load(source, {folded(name) for name in (*texts, *asked.values())} - {"none"})
+    spelling = Spelling(date_format, scale_of(rating_scale) if rating_scale else None)
+    named = {folded(name) for name in (*texts, *asked.values())} - {"none"}
+    loaded = load(source, Hints(named, encoding))
     present = (
         each for each in usual_text if all(match_column(n, loaded.table.columns) for n in each)
     )
@@ -71,7 +78,7 @@ def read(
         loaded, texts, asked, require_text=require_text, has_date_format=bool(date_format)
     )
     loaded.notes.extend(notes)
-    corpus = assemble(loaded, fields, chosen, asked, date_format, reserved)
+    corpus = assemble(loaded, fields, chosen, asked, spelling, reserved)
     return select(corpus, conditions, since, until)
 
 
@@ -79,4 +86,4 @@ def read_table(source: Source, expecting: Collection[str] = ()) -> pl.DataFrame:
     """Read a table as it stands, with no roles. Column names to expect help to find its header."""
     if isinstance(source, Corpus):
         return source.table
-    return load(source, {folded(name) for name in expecting}).table
+    return load(source, Hints({folded(name) for name in expecting})).table

@@ -8,7 +8,8 @@ import polars as pl
 from tenor.corpus.dates import AmbiguousDatesError, parse_dates
 from tenor.corpus.names import is_question, rank, words
 from tenor.corpus.profile import Profile
-from tenor.corpus.ratings import read_rating
+from tenor.corpus.ratings import is_plainly_a_rating, means_no_rating, read_rating
+from tenor.corpus.scales import CODES
 from tenor.corpus.text_columns import is_reply
 
 ROLES = ("rating", "date", "item", "user", "id", "label")
@@ -64,9 +65,6 @@ _NEVER = {
     "rating": rf"\b({_TOTAL}|sentiment|date|time|id|price|weighted|number of rating|num rating)\b",
     "date": r"\b(birth\w*|dob|since|joined|join|zone|scraped?|crawled?|spent|playtime|played)\b",
 }
-_SPELLED_RATING = re.compile(
-    r"(?i)(rated )?\d[\d.,]* ?(out of \d+.*|stars?|/ ?(5|10))|[★☆⭐\ufe0f]+"
-)
 _SPELLED_DATE = re.compile(
     r"(?i).*(\d{1,4}([-/.])\d\d?\2\d{2,4}|[a-z]{3}\W+(\d\d?\W+)?\d{4}).{0,25}"
 )
@@ -88,13 +86,25 @@ def choose(role: str, profiles: Sequence[Profile]) -> str | None:
         fitting.sort(key=lambda pair: (pair[0], _date_share(pair[1]) is None))
     if fitting:
         return fitting[0][1].name
-    pattern = {"rating": _SPELLED_RATING, "date": _SPELLED_DATE}.get(role)
-    if pattern is None:
+    if role not in ("rating", "date"):
         return None
     unnamed = (p for p in profiles if not _is_ruled_out(role, p.name) and p.mean_words <= 6)
-    shaped = (p for p in unnamed if p.share_matching(pattern) >= 0.9 and _FITS[role](p))
+    looks_so = _looks_like_ratings if role == "rating" else _looks_like_dates
+    return next((p.name for p in unnamed if looks_so(p) and _FITS[role](p)), None)
+
+
+def _looks_like_ratings(profile: Profile) -> bool:
+    given = _given_ratings(profile)
+    plain = {value for value in set(given) if is_plainly_a_rating(value)}
+    # A column of one word is a status, and one named for labels is for a classifier.
+    is_varied = len(plain) > 1 or any(value[0].isdigit() for value in plain)
+    is_label = _name_rank("label", profile.name) is not None
+    return is_varied and not is_label and sum(v in plain for v in given) >= 0.9 * len(given)
+
+
+def _looks_like_dates(profile: Profile) -> bool:
     # A column that only looks like dates is not worth stopping to ask about.
-    return next((p.name for p in shaped if role != "date" or _date_share(p) is not None), None)
+    return profile.share_matching(_SPELLED_DATE) >= 0.9 and _date_share(profile) is not None
 
 
 def _is_ruled_out(role: str, name: str) -> bool:
@@ -109,15 +119,22 @@ def _name_rank(role: str, name: str) -> int | None:
     return None if _is_ruled_out(role, name) else rank(name, _NAMES[role])
 
 
+def _given_ratings(profile: Profile) -> list[str]:
+    return [value for value in profile.values if not means_no_rating(value)]
+
+
 def _holds_ratings(profile: Profile) -> bool:
-    read = {value: read_rating(value) for value in set(profile.values)}
-    ratings = [rating for value in profile.values if (rating := read[value])]
+    given = _given_ratings(profile)
+    read = {value: read_rating(value) for value in set(given)}
+    ratings = [rating for value in given if (rating := read[value])]
     if is_question(profile.name) or re.fullmatch("bewertung|note", words(profile.name)):
         has_numbers = profile.share_matching(re.compile(r"\d.{0,30}")) >= _READABLE_SHARE
-        if not has_numbers:
+        if not (has_numbers or _looks_like_ratings(profile)):
             return False
+    ratings = [(value, top) for value, top in ratings if abs(value) not in CODES] or ratings
     on_a_scale = sum(-10 <= value <= (top or 100) for value, top in ratings)
-    return on_a_scale >= max(len(profile.values) * 0.5, len(ratings) * 0.75)
+    unread = sum(read[value] is None for value in given)
+    return bool(on_a_scale) and on_a_scale >= max(unread, len(ratings) * 0.75)
 
 
 def _date_share(profile: Profile) -> float | None:

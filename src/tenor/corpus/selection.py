@@ -9,7 +9,7 @@ from datetime import date, datetime
 import polars as pl
 
 from tenor.corpus.corpus import Corpus
-from tenor.corpus.dates import read_date
+from tenor.corpus.days import read_date
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import counted, listed, quoted
 from tenor.corpus.ratings import read_rating

@@ -2,20 +2,23 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from tenor.corpus import files, limits
+from tenor.corpus import files, limits, unpacking
+from tenor.corpus.files import Hints
 from tenor.corpus.frames import Part, aligned, flattened, from_pandas, stacked
 from tenor.corpus.json_records import from_records
 from tenor.corpus.names import counted, listed, quoted
+from tenor.corpus.unpacking import STANDARD_INPUT, Archive
 from tenor.errors import InputError
 
 TABLES = files.DELIMITED | files.JSON | files.BINARY
+ContentOf = Callable[[str], bytes]
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,11 @@ class Input:
     columns_by_file: list[tuple[str, list[str]]]
 
 
-def load(source: Any, named: Collection[str] = ()) -> Input:
+def load(source: Any, hints: Hints) -> Input:
     notes: list[str] = []
     paths = paths_in(source)
     if paths:
-        parts = [part for path in paths for part in _parts_at(path, named, notes)]
+        parts = [part for path in paths for part in _parts_at(path, hints, notes)]
         name = _display_name([_short_name(path) for path in paths])
     else:
         parts = [_in_memory(source)]
@@ -66,7 +69,7 @@ def paths_in(source: Any) -> list[Path]:
 
 
 def _short_name(path: Path) -> str:
-    return "standard input" if path == files.STANDARD_INPUT else path.name or path.resolve().name
+    return "standard input" if path == STANDARD_INPUT else path.name or path.resolve().name
 
 
 def _display_name(names: Sequence[str]) -> str:
@@ -75,14 +78,31 @@ def _display_name(names: Sequence[str]) -> str:
     return f"{names[0]} and {len(names) - 1:,} more files"
 
 
-def _parts_at(path: Path, named: Collection[str], notes: list[str]) -> list[Part]:
+def _parts_at(path: Path, hints: Hints, notes: list[str]) -> list[Part]:
     path = Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib raises on "~$lock.xlsx"
     # Unlike pathlib, os.path answers False for a text too long to be a file's name.
-    if path != files.STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110
-        return [part for match in _matches(path) for part in _parts_at(match, named, notes)]
-    if path != files.STANDARD_INPUT and path.is_dir():
-        return _read_folder(path, named, notes)
-    return [files.read_file(path, _short_name(path), named)]
+    if path != STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110
+        return [part for match in _matches(path) for part in _parts_at(match, hints, notes)]
+    if path != STANDARD_INPUT and path.is_dir():
+        return _read_folder(path, hints, notes)
+    name = _short_name(path)
+    return _parts_in(name, lambda _: unpacking.load(path, name), hints, notes)
+
+
+def _parts_in(name: str, content_of: ContentOf, hints: Hints, notes: list[str]) -> list[Part]:
+    # Handed on from a list, so that a large file's bytes are freed once they are decoded.
+    content = [content_of(name)]
+    archive = Archive.of(name, content[0])
+    if archive is None:
+        return [files.read_bytes(name, content.pop(), hints)]
+    members = [member for member in archive.names if not any(map(_is_hidden, Path(member).parts))]
+    if len(members) == 1:
+        return [files.read_bytes(members[0], archive.read(members[0]), hints)]
+    tables = [m for m in members if Path(m).suffix.lower() in TABLES]
+    chosen = _chosen(name, members, tables, notes)
+    if tables:
+        return [files.read_bytes(member, archive.read(member), hints) for member in tables]
+    return [_documents(name, chosen, archive.read, hints, notes)]
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -102,9 +122,13 @@ def _is_output(folder: Path) -> bool:
     return os.path.isfile(folder / "tenor.json")  # noqa: PTH113 - False where pathlib raises
 
 
+def _is_hidden(name: str) -> bool:
+    """Hidden files, Excel's lock files and archive leftovers."""
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
 def _is_passed_over(path: Path) -> bool:
-    """Hidden files, Excel's lock files, archive leftovers and tenor's own output."""
-    return path.name.startswith((".", "~$", "__MACOSX")) or _is_output(path)
+    return _is_hidden(path.name) or _is_output(path)
 
 
 def walk(folder: Path, closed: list[Path] | None = None) -> Iterator[Path]:
@@ -125,29 +149,56 @@ def walk(folder: Path, closed: list[Path] | None = None) -> Iterator[Path]:
             yield from walk(path, closed)
 
 
-def _read_folder(folder: Path, named: Collection[str], notes: list[str]) -> list[Part]:
+def _read_folder(folder: Path, hints: Hints, notes: list[str]) -> list[Part]:
     """The tables in a folder or, if it has none, its text files as one record each."""
     if _is_output(folder):
         raise InputError(
             f"{folder} is a folder that tenor wrote.\nPass the original input, or one file in it."
         )
     found = {path.relative_to(folder).as_posix(): path for path in walk(folder)}
-    tables = {name: path for name, path in found.items() if files.extension(path) in TABLES}
-    prose = {name: path for name, path in found.items() if files.extension(path) in files.PROSE}
-    chosen = tables or prose
+
+    def content_of(name: str) -> bytes:
+        return unpacking.load(found[name], name)
+
+    tables = [name for name in found if files.extension(name) in TABLES]
+    if not any(files.extension(name) in TABLES | files.PROSE for name in found):
+        # Beside other files, an archive is most likely the one that they were unpacked from.
+        tables = [name for name in found if name.lower().endswith(".zip")]
+    chosen = _chosen(_short_name(folder), list(found), tables, notes)
+    if tables:
+        return [part for name in tables for part in _parts_in(name, content_of, hints, notes)]
+    return [_documents(_short_name(folder), chosen, content_of, hints, notes)]
+
+
+def _chosen(place: str, names: list[str], tables: list[str], notes: list[str]) -> list[str]:
+    """The files to read, of those in a folder or an archive."""
+    chosen = tables or [name for name in names if files.extension(name) in files.PROSE]
     if not chosen:
         raise InputError(
-            f"The folder {folder} holds no CSV, TSV, JSON, Parquet, XLSX or text file.\n"
+            f"{place} holds no CSV, TSV, JSON, Parquet, XLSX or text file.\n"
             "Name a file itself if it has another extension."
         )
-    short = _short_name(folder)
-    if others := [name for name in found if name not in chosen]:
-        notes.append(f"Passed over {counted(len(others), 'file')} in {short}: {listed(others, 3)}.")
-    if tables:
-        return [files.read_file(path, name, named) for name, path in tables.items()]
-    notes.append(f"Read each text file in {short} as one record.")
-    records = ({"file": n, "text": files.read_document(path, n)} for n, path in prose.items())
-    return [Part(short, from_records(short, records))]
+    if others := sorted(set(names) - set(chosen)):
+        notes.append(f"Passed over {counted(len(others), 'file')} in {place}: {listed(others, 3)}.")
+    return chosen
+
+
+def _documents(
+    place: str, names: list[str], content_of: ContentOf, hints: Hints, notes: list[str]
+) -> Part:
+    notes.append(f"Read each text file in {place} as one record.")
+    on_encodings: list[str] = []
+
+    def record(name: str) -> dict[str, str]:
+        text, said = files.text_of(name, content_of(name), hints.encoding)
+        on_encodings.extend(said)
+        return {"file": name, "text": text}
+
+    part = from_records(place, map(record, names))
+    notes += on_encodings[:3]
+    if len(on_encodings) > 3:
+        notes.append(f"{counted(len(on_encodings) - 3, 'more file')} are not plain UTF-8.")
+    return part
 
 
 def _in_memory(source: Any) -> Part:
@@ -163,7 +214,7 @@ def _in_memory(source: Any) -> Part:
     if hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
         return _in_memory(pl.DataFrame(source) if hasattr(source, "schema") else pl.Series(source))
     if hasattr(source, "__iter__") and not isinstance(source, bytes | bytearray | dict):
-        return Part("texts", from_records("texts", source))
+        return from_records("texts", source)
     raise InputError(
         f"A value of type {type(source).__name__} cannot be read as a corpus.\n"
         "Pass a path, a list of texts, or a Polars, pandas or Arrow table."

@@ -10,6 +10,7 @@ import polars as pl
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import is_question, listed, rank, words
 from tenor.corpus.profile import Profile
+from tenor.corpus.ratings import is_plainly_a_rating, means_no_rating
 from tenor.errors import InputError
 
 _SAID = "review|comment|feedback|verbatim|opinion|testimonial|complaint|tweet|remark"
@@ -50,6 +51,8 @@ _POSITIVE = re.compile(
     r"(?<!would )you (most )?(like|love|loved|enjoy|enjoyed)(?! to\b))\b|"
     r"^(the )?(likes?|good|best)( points| things?| parts?)?$"
 )
+_ONE_SIDE = re.compile(r"pro|con|(dis)?liked?s?|(positive|negative)s?( (review|comment|feedback))?")
+_SIDE = re.compile(r"(?i)positive|negative|neutral|mixed|(not )?recommended")
 _OPEN_QUESTION = re.compile(
     r"\b(why|what|describe|explain|tell|comment|feedback|else|suggest\w*)\b"
 )
@@ -77,11 +80,14 @@ def choose_text(profiles: Sequence[Profile], item: pl.Series | None, source: str
     """The text columns, title first; none if no column could be one."""
     wordy = [p for p in profiles if p.holds_words and not is_reply(p.name)]
     eligible = [p for p in wordy if is_question(p.name) or not _is_about_something_else(p)]
-    # A column of yes and no is the text only if nobody wrote anything freer.
-    eligible = [p for p in eligible if not p.is_choice or _is_prompted(p)] or eligible
+    # Repeated answers are the text only where the header says so, and nobody wrote anything freer.
+    free = [p for p in eligible if _is_one_side(p) or _is_written_freely(p)]
+    eligible = free or [p for p in eligible if _is_plainly_text(p)]
     prompted = [p for p in eligible if _is_prompted(p)]
     rest = [p for p in eligible if p not in prompted and not is_question(p.name)]
     bodies = prompted + _best_named(rest, _BODIES[:2] if prompted else _BODIES, source, prompted)
+    if bodies and (main := _main_prose(rest, bodies)):
+        bodies = [*prompted, main]
     bodies = bodies or _left_blank(profiles) or _wordiest(eligible, source)
     bodies.sort(key=profiles.index)
     titles = sorted(
@@ -89,9 +95,55 @@ def choose_text(profiles: Sequence[Profile], item: pl.Series | None, source: str
         for i, p in enumerate(wordy)
         if (position := rank(p.name, _TITLES)) is not None
         and p not in bodies
+        and not p.is_codes
         and not (bodies and position > 0 and _names_the_item(p, bodies[0], item))
     )
     return [p.name for p in [wordy[i] for _, i in titles[:1]] + bodies]
+
+
+def prose_passed_over(profiles: Sequence[Profile]) -> list[str]:
+    """Those of the unused columns that someone may have meant to be read."""
+    return [
+        p.name
+        for p in profiles
+        if p.holds_words and p.mean_words >= 3 and not is_reply(p.name)
+        if not (p.is_codes or p.is_names or (_is_about_something_else(p) and p.mean_words < 8))
+    ]
+
+
+def _is_one_side(profile: Profile) -> bool:
+    return bool(_ONE_SIDE.fullmatch(words(profile.name))) and not profile.is_flag
+
+
+def _is_written_freely(profile: Profile) -> bool:
+    if profile.is_codes or profile.is_choice or _holds_ratings(profile):
+        return False
+    return not profile.is_names or _is_prompted(profile) or rank(profile.name, _BODIES) is not None
+
+
+def _holds_ratings(profile: Profile) -> bool:
+    return all(is_plainly_a_rating(v) or means_no_rating(v) for v in set(profile.values))
+
+
+def _is_plainly_text(profile: Profile) -> bool:
+    if profile.is_flag or profile.share_matching(_SIDE) == 1:
+        return False
+    return rank(profile.name, _BODIES[:1]) == 0 or not (profile.is_codes or _holds_ratings(profile))
+
+
+def _main_prose(others: Sequence[Profile], chosen: Sequence[Profile]) -> Profile | None:
+    """A column with more writing than those with surer names, as a ticket's description has."""
+    if any(re.search(r"\breview\b", words(p.name)) for p in chosen):
+        return None
+    margin = 2 if any(rank(p.name, _BODIES[:1]) == 0 for p in chosen) else 1
+    written = sum(p.writing for p in chosen)
+    main = [
+        p
+        for p in others
+        if p not in chosen and p.mean_words >= 4 and not p.is_names
+        if p.writing > written * (margin if rank(p.name, _BODIES) is not None else 3 * margin)
+    ]
+    return max(main, key=lambda p: p.writing, default=None)
 
 
 def _is_about_something_else(profile: Profile) -> bool:
@@ -130,14 +182,15 @@ def _left_blank(profiles: Sequence[Profile]) -> list[Profile]:
 
 
 def _wordiest(profiles: Sequence[Profile], source: str) -> list[Profile]:
+    profiles = [p for p in profiles if not p.is_names]
     prose = [p for p in profiles if p.mean_words >= 3]
     varied = [p for p in prose if p.distinct_share > 0.5]
-    # A repeated single word, such as a city or a size, is a category.
-    terse = [p for p in profiles if p.mean_words >= 2 or p.distinct_share > 0.5]
-    return _clear_winner(varied or prose or terse, source)
+    return _clear_winner(varied or prose or profiles, source)
 
 
 def _clear_winner(profiles: Sequence[Profile], source: str) -> list[Profile]:
+    most_writing = max((p.writing for p in profiles), default=0)
+    profiles = [p for p in profiles if p.writing * 4 >= most_writing]
     most = max((p.mean_words for p in profiles), default=0)
     close = [p for p in profiles if p.mean_words * 3 > most]
     if len(close) <= 1 or all(p.column.equals(close[0].column) for p in close):

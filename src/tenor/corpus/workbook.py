@@ -10,7 +10,7 @@ import polars as pl
 
 from tenor.corpus import limits
 from tenor.corpus.frames import Part, aligned, stacked
-from tenor.corpus.header import count_names, grid_to_part
+from tenor.corpus.header import Merged, count_names, grid_to_part
 from tenor.corpus.names import folded, listed
 from tenor.errors import InputError
 
@@ -22,14 +22,14 @@ def read_workbook(name: str, data: bytes, named: Collection[str]) -> Part:
 
     sheets: dict[str, Part] = {}
     try:
-        if data.startswith(b"PK"):
-            _check_archive(name, data)
+        may_have_merged_cells = _check_archive(name, data) if data.startswith(b"PK") else True
         book = fastexcel.read_excel(data)
         for title in book.sheet_names:
             sheet = book.load_sheet(title, header_row=None, dtypes="string")
             if sheet.visible == "visible" and sheet.height:
                 limits.check_width(name, sheet.width)
-                sheets[title] = grid_to_part(name, _unescaped(sheet.to_polars()), named)
+                merged = _merged_cells(data, title) if may_have_merged_cells else []
+                sheets[title] = grid_to_part(name, _unescaped(sheet.to_polars()), named, merged)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{name} is not a workbook that can be read: it may be damaged, locked with a "
@@ -38,7 +38,9 @@ def read_workbook(name: str, data: bytes, named: Collection[str]) -> Part:
     return _records_of(name, sheets, named) if sheets else Part(name, pl.DataFrame())
 
 
-def _check_archive(name: str, data: bytes) -> None:
+def _check_archive(name: str, data: bytes) -> bool:
+    """Refuse a workbook that is too large, and say whether any sheet has merged cells."""
+    has_merged_cells = False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         limits.check_unpacked_size(name, len(data), sum(member.file_size for member in members))
@@ -46,14 +48,31 @@ def _check_archive(name: str, data: bytes) -> None:
             if not member.filename.startswith("xl/worksheets/"):
                 continue
             # A sheet is loaded as a full rectangle, so one far cell can take all the memory.
-            with archive.open(member) as sheet:
-                last = _LAST_CELL.search(sheet.read(4096))
+            sheet = archive.read(member)
+            last = _LAST_CELL.search(sheet, 0, 4096)
+            has_merged_cells |= b"mergeCell " in sheet
             if last and _column_number(last[1]) * int(last[2]) > limits.MAX_SHEET_CELLS:
                 raise InputError(
                     f"{name} has a sheet that reaches cell {(last[1] + last[2]).decode()}, past "
                     f"the limit of {limits.MAX_SHEET_CELLS:,} cells.\n"
                     "Delete the rows and columns outside the table, or save it as CSV."
                 )
+    return has_merged_cells
+
+
+def _merged_cells(data: bytes, title: str) -> list[Merged]:
+    """fastexcel, which is much the quicker at reading cells, does not give these."""
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    # Both libraries leave out the empty rows and columns before the first value.
+    top, left = sheet.start or (0, 0)
+    return [
+        Merged(range(row - top, last_row + 1 - top), range(column - left, last_column + 1 - left))
+        for (row, column), (last_row, last_column) in sheet.merged_cell_ranges
+        if row >= top and column >= left
+    ]
 
 
 def _column_number(letters: bytes) -> int:

@@ -21,9 +21,17 @@ _PLAIN_WORDS = r"^[\w '’-]{3,40}$"
 
 
 def headline(reviews: pl.DataFrame, themes: pl.DataFrame) -> dict[str, Any]:
+    """Every figure but `with_skipped` is of the reviews that were read, if any were."""
     counts = dict(reviews["sentiment"].value_counts().iter_rows())
+    all_ratings = reviews["rating"].drop_nulls()
+    ratings = (
+        reviews.filter("read")["rating"].drop_nulls() if reviews["read"].any() else all_ratings
+    )
+    with_skipped = {"rating": all_ratings.mean(), "rated": len(all_ratings)}
     return {
-        "rating": reviews["rating"].mean(),
+        "rating": ratings.mean(),
+        "rated": len(ratings),
+        "with_skipped": with_skipped if len(all_ratings) > len(ratings) else None,
         "sentiment": {s: counts.get(s, 0) for s in ("positive", "mixed", "neutral", "negative")},
         "fix_first": themes.filter(pl.col("negative") > 0)["theme"].head(3).to_list(),
     }
@@ -93,12 +101,10 @@ def describe_suspects(
     sentences: pl.DataFrame,
     quoter: Quoter,
 ) -> dict[str, Any]:
-    reasons, rude = [], sentences.filter("offensive")["row"].implode()
+    reasons = []
     for reason, meaning in REASONS.items():
         if len(rows := suspects.filter(pl.col("reason") == reason)):
-            spans = rows.head(8).with_columns(
-                first=0, last=_SUSPECT_EXCERPT, offensive=pl.col("row").is_in(rude)
-            )
+            spans = _excerpts(rows.head(8), sentences)
             quotes = [
                 quote | {"copy_of": source}
                 for quote, source in zip(quoter.quotes(spans), spans["copy_of"], strict=True)
@@ -112,6 +118,23 @@ def describe_suspects(
         "reasons": reasons,
         "without": headline(others.reviews, theme_table(others)),
     }
+
+
+def _excerpts(reviews: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
+    """The start of what was read of each, which leaves out a signature and the name in it."""
+    first = pl.min("start")
+    read = (
+        sentences.filter(pl.col("row").is_in(reviews["row"].implode()))
+        .group_by("row")
+        .agg(
+            pl.any("offensive"),
+            first=first,
+            last=pl.min_horizontal(pl.max("end"), first + _SUSPECT_EXCERPT),
+        )
+    )
+    return reviews.join(read, on="row", how="left", maintain_order="left").with_columns(
+        pl.col("first", "last").fill_null(0), pl.col("offensive").fill_null(False)
+    )
 
 
 def describe_groups(

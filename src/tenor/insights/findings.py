@@ -6,12 +6,13 @@ from typing import Any
 import polars as pl
 
 from tenor.insights import comparison, evidence
+from tenor.insights.anonymous import without_details
 from tenor.insights.change import study_change
 from tenor.insights.impact import theme_table
 from tenor.insights.mentions import Mentions
 from tenor.insights.periods import collection_doubt
 from tenor.insights.quotes import Quoter
-from tenor.insights.suspects import find_suspects
+from tenor.insights.suspects import find_suspects, with_own_words
 from tenor.insights.themes.grouping import Embed, Themes
 from tenor.insights.themes.labelling import label_opinions
 from tenor.insights.themes.terms import in_context
@@ -36,12 +37,13 @@ def find(
 ) -> Findings:
     """`reviews` has `row, text, read, repeat, sentiment, score`, then `rating, date, item, user`
     and `segment`, which are null where unknown, and `tags` if groups are to be compared."""
+    reviews, opinions = without_details(reviews, opinions)
     opinions, themes = label_opinions(in_context(opinions, reviews), embed, themes)
     opinion_themes = opinions["theme"]
     # Without a theme, a repeated row's opinions count nowhere, and the table need not be copied.
     opinions = opinions.with_columns(pl.when(~pl.col("repeat")).then("theme"))
     reviews = reviews.filter(~pl.col("repeat")).with_columns(length=pl.col("text").str.len_bytes())
-    notable = sentences.filter(pl.any_horizontal("request", "harm", "offensive"))
+    notable = sentences.filter(pl.any_horizontal("request", "harm"))
     notable = notable.filter(pl.col("row").is_in(reviews["row"].implode()))
     mentions, quoter = (
         Mentions.count(reviews, opinions, list(themes)),
@@ -52,7 +54,7 @@ def find(
     compared, groups = _compare(mentions, table, opinions, quoter)
     described = evidence.describe_themes(table, opinions, compared, quoter)
     doubt = collection_doubt(reviews["date"].drop_nulls())
-    suspects = find_suspects(reviews, scale, trust_dates=not doubt)
+    suspects = find_suspects(with_own_words(reviews, sentences), scale, trust_dates=not doubt)
     change, trends = study_change(mentions, table, opinions, quoter)
     summary = {
         **evidence.headline(reviews, table),
@@ -61,7 +63,7 @@ def find(
         "comparison": groups,
         "requests": evidence.flagged(notable.filter("request"), quoter, embed),
         "harms": evidence.flagged(notable.filter("harm"), quoter, embed),
-        "suspects": evidence.describe_suspects(suspects, mentions, notable, quoter),
+        "suspects": evidence.describe_suspects(suspects, mentions, sentences, quoter),
     }
     optional = {"trends": trends, "comparison": compared}
     tables = {"themes": evidence.with_summaries(table, described), "suspects": suspects}

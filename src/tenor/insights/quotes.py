@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from tenor.insights.themes.grouping import Embed, cluster
+from tenor.privacy import masked_pieces
 from tenor.segmentation.cleaning import readable
 
 Quote = dict[str, Any]
@@ -113,4 +114,4 @@ def _parts(text: str, span: dict[str, Any]) -> list[tuple[str, bool]]:
         parts += [(text[done:start], False), (text[start:end], True)]
         done = max(end, done)
     parts.append((text[done : span["last"]], False))
-    return [(readable(piece), marked) for piece, marked in parts if piece]
+    return masked_pieces([(readable(piece), marked) for piece, marked in parts])

@@ -37,6 +37,20 @@ def find_suspects(
     )
 
 
+def with_own_words(reviews: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
+    """`text` without what was not read, since a shared disclaimer makes no review a copy."""
+    length = pl.col("end") - pl.col("start")
+    read = sentences.group_by("row").agg(read_length=(length + 2).sum())
+    cut = reviews.select("row", "text").join(read, on="row")
+    cut = cut.filter(pl.col("read_length") < 0.9 * pl.col("text").str.len_chars())
+    own = (
+        sentences.join(cut, on="row", maintain_order="left")
+        .group_by("row")
+        .agg(pl.col("text").str.slice("start", length).str.join(" "))
+    )
+    return reviews.update(own, on="row")
+
+
 def _copies(reviews: pl.DataFrame) -> pl.DataFrame:
     ordered = reviews.filter("read").sort("date", "row", nulls_last=True)
     source = earliest_copy(ordered["text"], MIN_COPY_WORDS)

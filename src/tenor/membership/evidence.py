@@ -9,6 +9,7 @@ import polars as pl
 from tenor.membership.pieces import Pieces
 from tenor.membership.scores import DIRECTIONS
 from tenor.models.token_scores import Tokens
+from tenor.privacy import masked_pieces
 from tenor.stats import Numbers
 from tenor.stats.ranks import area_under_roc, conformal_p_values
 
@@ -89,4 +90,5 @@ def in_context(
 
 def shaded(pieces: Pieces) -> list[tuple[str, float]]:
     """The start of a text, piece by piece, with the target's gain in nats on each."""
-    return list(zip(pieces.words, pieces.gain.round(2).tolist(), strict=True))[:_SHOWN_PIECES]
+    gains = list(zip(pieces.words, pieces.gain.round(2).tolist(), strict=True))
+    return masked_pieces(gains[: 2 * _SHOWN_PIECES])[:_SHOWN_PIECES]

@@ -14,7 +14,8 @@ from tenor.execution.resume import Tables
 from tenor.opinions import heads, reviews
 from tenor.opinions.decoding import Opinion, Reading
 from tenor.opinions.reader import SentenceReader
-from tenor.segmentation.records import Sentence, split_record
+from tenor.segmentation.fixed_text import FixedText
+from tenor.segmentation.records import Column, Sentence, split_record
 
 # About five seconds of work on two cores, and enough sentences of each length to fill batches.
 BATCH_CHARACTERS = 250_000
@@ -51,23 +52,28 @@ class Batch:
     texts: list[str]
     field_lengths: list[list[int]]
     fields: tuple[Field, ...]
+    fixed: FixedText | None = None
 
     def key(self, settings: str) -> str:
         """A digest of everything that the batch's results depend on."""
-        content = [settings, self.rows, self.texts, self.field_lengths, repr(self.fields)]
+        content = [settings, self.rows, self.texts, self.field_lengths]
+        content += [repr(self.fields), repr(self.fixed)]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
-def cut_batch(corpus: Corpus, first: int, last: int) -> Batch:
+def cut_batch(corpus: Corpus, first: int, last: int, fixed: FixedText | None = None) -> Batch:
     table, lengths = corpus.table[first:last], corpus.field_lengths[first:last]
-    return Batch(table["row"].to_list(), table["text"].to_list(), lengths.tolist(), corpus.fields)
+    return Batch(
+        table["row"].to_list(), table["text"].to_list(), lengths.tolist(), corpus.fields, fixed
+    )
 
 
 def start_batch(batch: Batch, reader: SentenceReader) -> Callable[[], Tables]:
     """Hand the batch's sentences to the model. The function returned waits for the tables."""
-    one_sided = [field.stance is not None for field in batch.fields]
+    fixed = batch.fixed or {}
+    columns = [Column(each.stance is not None, fixed.get(each.name, ())) for each in batch.fields]
     records = [
-        split_record(text, lengths, one_sided)
+        split_record(text, lengths, columns)
         for text, lengths in zip(batch.texts, batch.field_lengths, strict=True)
     ]
     promises = reader.start(each.text for sentences, _ in records for each in sentences)

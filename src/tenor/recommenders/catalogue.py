@@ -8,6 +8,7 @@ from scipy import sparse
 
 from tenor.corpus.names import find_column, listed
 from tenor.errors import InputError
+from tenor.privacy import masked_column
 from tenor.recommenders.events import LIKE, Events
 from tenor.segmentation.counts import count_matrix, rarity, tf_idf
 from tenor.segmentation.sentences import sentence_spans
@@ -126,7 +127,10 @@ def snippets(events: Events, catalogue: Catalogue) -> tuple[Numbers, pl.Series]:
         "moment", descending=True, maintain_order=True
     )
     reviews = liked.filter(pl.int_range(pl.len()).over("item") < _REVIEWS_QUOTED)
-    texts = [*enumerate(catalogue.descriptions), *reviews["item", "text"].rows()]
+    texts = [
+        *enumerate(masked_column(catalogue.descriptions)),
+        *zip(reviews["item"], masked_column(reviews["text"]), strict=True),
+    ]
     found = dict.fromkeys(
         (item, text[start:end])
         for item, text in texts

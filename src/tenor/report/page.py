@@ -1,7 +1,5 @@
 """Render a result as one HTML page, with no script and nothing to fetch."""
 
-import re
-from collections.abc import Iterator
 from html import escape
 from typing import Any
 
@@ -9,9 +7,8 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tenor import __version__
+from tenor.privacy import masked, masked_pieces
 from tenor.report import charts, verdicts, wording
-
-_EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
 def environment() -> Environment:
@@ -26,8 +23,9 @@ def environment() -> Environment:
         "percent": wording.percent,
         "signed": wording.signed,
         "thousands": "{:,}".format,
-        "private": lambda text: _EMAIL.sub("[e-mail]", text),
-        "private_pieces": _private_pieces,
+        # A summary that an earlier release saved holds its quotes unmasked.
+        "private": masked,
+        "private_pieces": masked_pieces,
     }
     templates.globals |= {
         "say": wording,
@@ -61,10 +59,3 @@ def render(summary: dict[str, Any], trends: pl.DataFrame | None) -> str:
         rating_line=charts.rating_line(summary["change"]["periods"]),
         lines={name: charts.complaint_line(rows.to_dicts()) for (name,), rows in by_theme.items()},
     )
-
-
-def _private_pieces(pieces: list[tuple[str, float]]) -> Iterator[tuple[str, float]]:
-    """The pieces of a text, with dots in place of any e-mail address that they spell."""
-    text, start = _EMAIL.sub(lambda found: "·" * len(found[0]), "".join(t for t, _ in pieces)), 0
-    for piece, value in pieces:
-        yield text[start : (start := start + len(piece))], value

@@ -1,6 +1,8 @@
 """Findings as plain sentences, for the report and the terminal alike."""
 
+from collections.abc import Sequence
 from datetime import date
+from textwrap import shorten
 from typing import Any
 
 Item = dict[str, Any]
@@ -38,11 +40,54 @@ def stretch(start: str, end: str, grain: str) -> str:
     return first if first == last else f"{first} to {last}"
 
 
-def columns(roles: Item) -> str:
-    return "; ".join(
-        f"{role}: {' + '.join(name) if isinstance(name, list) else name}"
-        for role, name in roles.items()
-    )
+def columns(
+    roles: Item, scale: Sequence[float] | None = None, days: Sequence[Any] | None = None
+) -> str:
+    """With what was made of the ratings and dates, so that a misreading shows at a glance."""
+    shown = {role: " + ".join(n) if isinstance(n, list) else n for role, n in roles.items()}
+    if scale and "rating" in shown:
+        shown["rating"] += f" ({scale[0]:g} to {scale[1]:g})"
+    if days and "date" in shown:
+        shown["date"] += f" ({days[0]} to {days[1]})"
+    return "; ".join(f"{role}: {name}" for role, name in shown.items())
+
+
+def headline(summary: Item) -> list[str]:
+    """Figures that all describe the same reviews: those that were read, if any were."""
+    counts, scale = summary["counts"], summary["rating_scale"]
+    reviews = counts["analyzed"] or counts["skipped"]
+    figures = [count(reviews, "review")]
+    if summary["rating"] is not None:
+        rated = summary.get("rated", reviews)
+        figures.append(
+            f"mean rating {summary['rating']:.2f}"
+            + (f" of {scale[1]:g}" if scale else "")
+            + (f" ({rated:,} are rated)" if rated < reviews else "")
+        )
+    return figures + [
+        f"{percent(n / reviews)} {side}" for side, n in summary["sentiment"].items() if n
+    ]
+
+
+def left_out(summary: Item) -> list[str]:
+    """What the headline leaves out, where that would change it."""
+    if not (whole := summary.get("with_skipped")):
+        return []
+    if summary["rating"] is not None and abs(whole["rating"] - summary["rating"]) < 0.005:
+        return []
+    others = count(whole["rated"] - summary["rated"], "more rated record")
+    return [
+        f"With {others}, whose text could not be used, the mean rating is {whole['rating']:.2f}."
+        + (" The rating over time counts them." if summary["change"]["periods"] else "")
+    ]
+
+
+def fixed_text(summary: Item) -> list[str]:
+    return [
+        f"Left out as template text, at the {'start' if each['opens'] else 'end'} of "
+        f"{each['column']!r}: “{shorten(each['text'], 120, placeholder='…')}”"
+        for each in summary.get("fixed_text", [])
+    ]
 
 
 def accounting(summary: Item) -> str:

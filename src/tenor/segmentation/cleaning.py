@@ -8,9 +8,13 @@ from dataclasses import dataclass, field
 
 import emoji
 
+from tenor.privacy.addresses import EMAIL_ADDRESS
+
 # An emoji reaches the model as its name between these marks, which its vocabulary has.
 EMOJI_OPEN, EMOJI_CLOSE = "«", "»"
 EMOJI = re.compile(f"{EMOJI_OPEN}[^{EMOJI_OPEN}{EMOJI_CLOSE}]*{EMOJI_CLOSE}")
+
+HANDLE = r"\B@[A-Za-z_]\w+"
 
 _SAME_LENGTH = str.maketrans("‘’´`“”«»\xa0\u2028\u2029", "''''\"\"\"\" \n\n")
 _ATTRIBUTES = r"""(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
@@ -19,6 +23,7 @@ _NOISE = re.compile(
     rf"|(?P<inline></?(?i:a|b|i|u|em|strong|span|font|img|td|table|input){_ATTRIBUTES})"
     r"|(?P<entity>&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});)"
     r"|(?P<link>https?://[^\s<>]*[^\s<>.,!?)])"
+    rf"|(?P<address>{EMAIL_ADDRESS})|(?P<handle>{HANDLE} ?)"
     r"|(?P<emoji>[\u231a-\u23ff\u2600-\u2604\u2607-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
     r"[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\u200d\ufe0f ]*(?<! ))"
     r"|(?P<invisible>[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff\r]+|[ ](?=n't\b))"
@@ -27,7 +32,7 @@ _NOISE = re.compile(
     r"|(?P<repeated>(?P<mark>[^\w])(?P=mark){3,})"
 )
 # Most texts hold nothing to rewrite, and this is several times quicker than finding that out.
-_MAY_HOLD_NOISE = re.compile(r"[^ -%'-;=-~\n]|://| n't|(.)\1\1")
+_MAY_HOLD_NOISE = re.compile(r"[^ -%'-;=-~\n]|@|://| n't|(.)\1\1")
 
 
 @dataclass
@@ -77,6 +82,8 @@ def _rewrite(match: re.Match[str]) -> str:
             return html.unescape(found).translate(_SAME_LENGTH)
         case "link":
             return "url"
+        case "address":
+            return "email"
         case "emoji":
             names = [name for symbol in dict.fromkeys(found) if (name := _emoji_name(symbol))]
             return f"{EMOJI_OPEN}{', '.join(names)}{EMOJI_CLOSE}" if names else " "

@@ -1,16 +1,24 @@
 """Find the sentences of one record that are worth reading, or say why there are none."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import polars as pl
+
 from tenor.segmentation.cleaning import Cleaned, clean
+from tenor.segmentation.fixed_text import Fixed, Scores, learn_fixed, own_spans
 from tenor.segmentation.language import other_language
+from tenor.segmentation.letters import Span, body_spans
 from tenor.segmentation.sentences import sentence_spans
-from tenor.segmentation.templates import is_excerpt, own_words
+from tenor.segmentation.templates import is_excerpt, is_no_answer, own_words
 
 EMPTY = "no text"
 TEMPLATE = "only template text"
 FOREIGN = "not in English"
+_SAMPLE, _LONGEST_SAMPLED = 1_000, 20_000
+# The reader puts a paragraph separator between the messages of a conversation.
+_MESSAGE = re.compile("[^\u2029]+")
 
 
 class Sentence(NamedTuple):
@@ -26,28 +34,62 @@ class Sentence(NamedTuple):
         return self.source_at + start, self.source_at + end
 
 
+class Column(NamedTuple):
+    """What is known of a column of text, apart from any one cell."""
+
+    one_sided: bool = False
+    """Whether its header asks for one side, as "What did you dislike?" does."""
+    fixed: tuple[Fixed, ...] = ()
+
+
 def split_record(
-    text: str, field_lengths: Sequence[int], one_sided: Sequence[bool]
+    text: str, field_lengths: Sequence[int], columns: Sequence[Column]
 ) -> tuple[list[Sentence], str | None]:
     """The sentences, and the reason for skipping the record if there are none."""
     sentences: list[Sentence] = []
-    sources, at, had_template = [], 0, False
+    at = 0
     for field, length in enumerate(field_lengths):
         if not length:
             continue
         cell = text[at : at + length]
-        start, end = own_words(cell, one_sided=one_sided[field])
-        had_template |= end - start < length
         if not is_excerpt(cell, text[at + length :]):
-            source = clean(cell[start:end])
-            sources.append(source.text)
-            for first, last in sentence_spans(source.text):
-                sentences.append(
-                    Sentence(source.text[first:last], field, source, at + start, first)
-                )
+            sentences += _own_sentences(cell, at, field, columns[field])
         at += length + 1
     if not sentences:
-        return [], TEMPLATE if had_template else EMPTY
-    if other_language(" ".join(sources)):
+        return [], TEMPLATE if clean(text).text.strip() else EMPTY
+    if other_language(" ".join(each.text for each in sentences)):
         return [], FOREIGN
-    return sentences, None
+    # An export may hold the pros and the cons, and then both again as the whole review.
+    sided = {each.text for each in sentences if columns[each.field].one_sided}
+    return [s for s in sentences if columns[s.field].one_sided or s.text not in sided], None
+
+
+def fixed_text_in(cells: pl.Series, scores: Scores) -> tuple[Fixed, ...]:
+    """Learned from a sample of a column that is the same for any order of the rows."""
+    hashes = cells.hash(0).to_frame("hash").with_row_index().unique("hash")
+    sample = cells.gather(hashes.sort("hash")["index"].head(_SAMPLE))
+    bodies = (
+        source.text[start:end]
+        for cell in sample
+        if len(cell) <= _LONGEST_SAMPLED
+        for source, _, (start, end) in _bodies(cell)
+    )
+    return learn_fixed(list(bodies), scores)
+
+
+def _bodies(cell: str) -> Iterator[tuple[Cleaned, int, Span]]:
+    """Each message as cleaned, where it starts in the cell, and each stretch of the writer's."""
+    for message in _MESSAGE.finditer(cell, *own_words(cell)):
+        source = clean(message[0])
+        for span in body_spans(source.text):
+            yield source, message.start(), span
+
+
+def _own_sentences(cell: str, cell_at: int, field: int, column: Column) -> Iterator[Sentence]:
+    for source, source_at, span in _bodies(cell):
+        for start, end in own_spans(source.text, *span, column.fixed):
+            body = source.text[start:end]
+            if is_no_answer(body, one_sided=column.one_sided):
+                continue
+            for first, last in sentence_spans(body):
+                yield Sentence(body[first:last], field, source, cell_at + source_at, start + first)

@@ -16,25 +16,37 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _CLOSING = re.compile(r"(?:Read more|READ MORE|Review collected by and hosted on G2\.com\.)\s*\Z")
-# What people type when a form asks what they liked or disliked and they have no answer.
+# What people type when a form asks a question and they have no answer.
 _NO_ANSWER = re.compile(
-    r"\W*(?:(?:absolutely|honestly|really|there (?:was|is)) )?"
-    r"(?:nothing|none|nil|nada|no|nope|na|n a|not much|not applicable|no comments?|no complaints?"
-    r"|no (?:cons|pros|negatives|issues|problems)|(?:i )?can.?(?:no)?t think of any(?:thing)?)"
-    r"(?: (?:really|much|at all|so far|yet|in particular|comes to mind|(?:that )?i can think of"
-    r"|to (?:say|add|report|mention|dislike|complain about)|(?:i|we) (?:didn.?t |dis)like?d?))*\W*",
+    r"\W*(?:(?:absolutely|honestly|really|there (?:was|is|are|were)|i have) )?"
+    r"(?:nothing|none|nil|nada|no|nope|nah|n\W?a|x+|idk|dunno|not (?:much|really|sure|applicable)"
+    r"|(?:i )?(?:don.?t|do not) (?:know|have any)|(?:i )?can.?(?:no)?t think of any(?:thing)?"
+    r"|(?:see|as|same as) above|no,? thanks?(?: you)?|no (?:(?:other|further|more|real) )?"
+    r"(?:comments?|cons|pros|negatives|suggestions?|feedback|opinion|idea|answer|remarks?"
+    r"|(?P<faults>complaints?|issues?|problems?)))"
+    r"(?: (?:really|much|else|more|further|at all|so far|yet|for now|at (?:this time|the moment)"
+    r"|in particular|comes to mind|(?:that )?i can think of|to (?:say|add|report|mention|note)"
+    r"|(?P<sided>to (?:dislike|improve|complain about)|(?:i|we) (?:didn.?t |dis)like?d?)))*\W*",
     re.IGNORECASE,
 )
+_ONLY_MARKS = re.compile(r"[\s.,_?/*–—-]+")
 
 
-def own_words(text: str, *, one_sided: bool = False) -> tuple[int, int]:
-    """The span that the reviewer wrote. `one_sided` marks an answer to "what did you dislike?"."""
-    if len(text) < 120 and (
-        _WHOLE.fullmatch(text.strip()) or (one_sided and _NO_ANSWER.fullmatch(text))
-    ):
+def own_words(text: str) -> tuple[int, int]:
+    """The span that the reviewer wrote."""
+    if len(text) < 120 and _WHOLE.fullmatch(text.strip()):
         return 0, 0
     opening, closing = _OPENING.match(text), _CLOSING.search(text, max(len(text) - 60, 0))
     return opening.end() if opening else 0, closing.start() if closing else len(text)
+
+
+def is_no_answer(text: str, *, one_sided: bool) -> bool:
+    """ "No complaints" is praise in a review, and no answer only to "What did you dislike?"."""
+    if len(text) >= 120 or text.isspace():
+        return False
+    match = _NO_ANSWER.fullmatch(text)
+    is_praise = match and (match["faults"] or match["sided"]) and not one_sided
+    return bool(_ONLY_MARKS.fullmatch(text) or (match and not is_praise))
 
 
 def is_excerpt(title: str, body: str) -> bool:

@@ -11,6 +11,7 @@ from tenor.insights.themes.vocabulary import (
     GENERIC_TARGETS,
     WEAK_WORDS,
 )
+from tenor.segmentation.cleaning import HANDLE
 
 # People write "this pedal" of what they bought, and "the knob" of its parts.
 _POINTED_AT = r"(?i)\b(?:this|these) (?:\w+ )?$"
@@ -23,7 +24,7 @@ def term_of(text: pl.Expr, dropping: Collection[str] = ()) -> pl.Expr:
     """The lower-case words of a text that carry its subject."""
     words = (
         text.str.to_lowercase()
-        .str.replace_all(r"<[^>]*>|&#?\w+;", " ")
+        .str.replace_all(rf"<[^>]*>|&#?\w+;|{HANDLE}", " ")
         .str.extract_all(r"\w*[^\W\d]\w*")
     )
     kept = words.list.filter(~pl.element().is_in([*EMPTY_WORDS, *dropping]))
