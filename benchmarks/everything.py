@@ -22,7 +22,7 @@ import polars as pl
 import tenor
 from benchmarks.everything_verbs import JOBS, QUESTIONS
 from benchmarks.runs import alone, clocked, peak_of, rows_of, run_parts, timed
-from benchmarks.serving import server
+from benchmarks.serving import TOKEN, server
 
 
 def _reviews(data):
@@ -61,7 +61,9 @@ def _over_http(verb, texts, folder):
         url = f"http://127.0.0.1:{port}/api/{verb.name.split()[0]}"
         requests = [
             urllib.request.Request(
-                url, json.dumps(body).encode(), {"Content-Type": "application/json"}
+                url,
+                json.dumps(body).encode(),
+                {"Content-Type": "application/json", "Authorization": f"Bearer {TOKEN}"},
             )
             for body in verb.requests(texts)
         ]

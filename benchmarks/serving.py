@@ -5,6 +5,8 @@ python -m benchmarks.serving --data DIR [--only PART...]
 
 import asyncio
 import json
+import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -17,6 +19,7 @@ import psutil
 from benchmarks.runs import alone, clocked, run_parts
 
 CLIENTS = 32
+TOKEN = secrets.token_hex()
 
 
 def pipeline_app():
@@ -53,7 +56,9 @@ def server(*command):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with subprocess.Popen(
-        [sys.executable, "-m", *map(str, command), "--port", str(port)], stdout=subprocess.DEVNULL
+        [sys.executable, "-m", *map(str, command), "--port", str(port)],
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"TENOR_TOKEN": TOKEN},
     ) as process:
         try:
             while process.poll() is None:
@@ -76,7 +81,7 @@ async def _load(port, texts):
             body = json.dumps({"texts": [text]})
             head = (
                 "POST /api/analyze HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type:"
-                f" application/json\r\nContent-Length: {len(body)}"
+                f" application/json\r\nContent-Length: {len(body)}\r\nAuthorization: Bearer {TOKEN}"
             )
             writer.write(f"{head}\r\n\r\n{body}".encode())
             answer = (await reader.readuntil(b"\r\n\r\n")).lower()

@@ -14,7 +14,7 @@ import pytest
 import tenor
 from tenor import storage
 from tenor.models.embedder import MINILM
-from tenor.report.tables import write_table
+from tenor.report.tables import destination
 
 # Each runs with a table `t` and a folder `out`.
 VERBS = {
@@ -104,7 +104,7 @@ def test_a_newer_format_is_neither_opened_nor_replaced(kind, saved):
 
 
 def test_a_table_that_cannot_be_written_leaves_the_old_one(tmp_path, monkeypatch):
-    write_table(TABLE, path := tmp_path / "t.csv")
+    destination(path := tmp_path / "t.csv", force=False).write_table(TABLE)
     before = path.read_bytes()
 
     def full(_):
@@ -112,7 +112,7 @@ def test_a_table_that_cannot_be_written_leaves_the_old_one(tmp_path, monkeypatch
 
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(tenor.TenorError, match="No space left"):
-        write_table(OTHER, path)
+        destination(path, force=False).write_table(OTHER)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 

@@ -25,7 +25,7 @@ FORMAT_VERSIONS = {
     "opinion model": 1,
     "classifier": 1,
     "audit": 1,
-    "index": 1,
+    "index": 2,
     "recommender": 1,
 }
 

@@ -52,3 +52,9 @@ def test_an_index_is_searched_and_added_to(tmp_path):
     index = tenor.load(shutil.copytree(SAMPLES / "index-1", tmp_path / "index"))
     assert index.search("leaking", where="place=home")["text"][0] == "The lid leaks"
     assert index.add(["A new text"])["chunks"] == 9
+
+
+def test_an_index_of_version_2_is_searched(tmp_path):
+    pytest.importorskip("lancedb")
+    index = tenor.load(shutil.copytree(SAMPLES / "index-2", tmp_path / "index"))
+    assert index.search("warranty")["doc"][0] == "docs/cover.md"

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tenor.errors import TenorError
 from tenor.models.embedder import MINILM
-from tenor.models.encoders import equal_length_batches
+from tenor.models.encoders import equal_length_batches, feeding_threads
 from tenor.models.hub import HubModel
 from tenor.models.int8 import Int8Encoder
 from tenor.models.tokens import WordPieces, open_framer
@@ -77,3 +78,16 @@ def test_distilbert_embeds_as_it_does_in_torch():
     ids = [open_framer(model).windows(["The hinge squeaks."])[0].ids]
     quick, exact = Int8Encoder(model, 1)(ids).ravel(), TorchEncoder(model, "cpu")(ids).ravel()
     assert np.corrcoef(quick, exact)[0, 1] > 0.98
+
+
+def test_overlapping_callers_leave_blas_as_they_found_it():
+    def blas_threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        first, second = feeding_threads(1), feeding_threads(1)
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert 1 in blas_threads()
+        second.__exit__(None, None, None)
+        assert blas_threads() == {2}

@@ -139,7 +139,7 @@ def test_busy_servers_are_retried_and_a_long_prompt_is_cut(mocked, endpoint):
     ],
 )
 def test_an_endpoints_failure_is_named_without_the_key(mocked, monkeypatch, reply, message):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up")
+    monkeypatch.setenv("TENOR_API_KEY", "sk-made-up")
     monkeypatch.setattr("tenor.models.endpoint.RETRIES", 0)
     monkeypatch.setattr("tenor.models.endpoint.TIMEOUT_SECONDS", 0.1 if callable(reply) else 9)
     with pytest.raises(tenor.TenorError, match=message) as raised:

@@ -166,7 +166,7 @@ def test_an_endpoint_embeds_and_its_key_is_not_stored(docs, index, endpoint, mon
         ]
         return 200, {"data": data[::-1]}
 
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up")
+    monkeypatch.setenv("TENOR_API_KEY", "sk-made-up")
     endpoint.replies = [vectors]
     index.add(docs, embedder="m", embedder_url=endpoint.url)
     assert tenor.load(index.folder).search("zz")["text"][0] == "The shop opens at nine."

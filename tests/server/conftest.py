@@ -32,7 +32,10 @@ def serving(folders):
         ) as server:
             try:
                 [address] = re.findall(r"http://\S+", server.stderr.readline())
-                with httpx.Client(base_url=address, timeout=60, follow_redirects=True) as client:
+                base, _, token = address.partition("?token=")
+                with httpx.Client(base_url=base, timeout=60, follow_redirects=True) as client:
+                    client.printed_address = address
+                    client.headers.update({"Authorization": f"Bearer {token}"} if token else {})
                     yield client
             finally:
                 server.kill()

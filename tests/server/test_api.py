@@ -11,6 +11,7 @@ import pytest
 import tenor
 from tenor.server import guard
 from tenor.server.batching import Batcher
+from tenor.server.token import Token
 
 
 def test_concurrent_requests_get_what_python_gets(client, example):
@@ -85,8 +86,15 @@ def test_overload_is_refused_at_once(monkeypatch):
 
     async def crowd():
         app, scope = (
-            guard.Guard(slow, None),
-            {"type": "http", "path": "/", "headers": [(b"host", b"localhost")]},
+            guard.Guard(slow, Token("made-up", False, "session")),
+            {
+                "type": "http",
+                "method": "GET",
+                "path": "/",
+                "query_string": b"",
+                "server": ("localhost", 80),
+                "headers": [(b"host", b"localhost"), (b"authorization", b"Bearer made-up")],
+            },
         )
         await asyncio.gather(*(app(scope, None, note) for _ in range(3)))
 
@@ -113,10 +121,23 @@ def test_any_other_address_needs_a_token_and_a_token_is_checked(serving, command
     refused = command("serve", "--host", "0.0.0.0")
     assert (refused.returncode, "TENOR_TOKEN" in refused.stderr) == (2, True)
     with serving(env=os.environ | {"TENOR_TOKEN": "a-made-up-long-token"}) as client:
+        assert "made-up" not in client.printed_address
         assert [client.get(path).status_code for path in ("/", "/health")] == [401, 200]
         assert client.get("/", headers={"Authorization": "Bearer wrong"}).status_code == 401
         assert client.get("/", headers={"Authorization": "Bearer a-made-up-long-token"}).is_success
         assert client.get("/docs", auth=("anyone", "a-made-up-long-token")).is_success
+
+
+def test_by_default_only_whoever_saw_the_printed_address_gets_in(client):
+    httpx = pytest.importorskip("httpx")
+    with httpx.Client(base_url=client.base_url, follow_redirects=True) as other:
+        for path in ("/", "/analyses/1", "/analyses/1/report", "/openapi.json", "/?token=guess"):
+            assert other.get(path).status_code == 401
+        assert other.post("/analyses/1/themes", data={"theme": "x"}).status_code == 401
+        signed_in = other.get(client.printed_address)
+        assert signed_in.is_success and "token" not in str(signed_in.url)
+        assert "HttpOnly" in signed_in.history[0].headers["set-cookie"]
+        assert other.get("/analyses/1").is_success
 
 
 def test_schemathesis_finds_no_server_error(client, tmp_path):
@@ -128,6 +149,8 @@ def test_schemathesis_finds_no_server_error(client, tmp_path):
         str(client.base_url.join("openapi.json")),
     ]
     options = [
+        "--header",
+        f"Authorization: {client.headers['Authorization']}",
         "--checks",
         checks,
         "--max-examples",

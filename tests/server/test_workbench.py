@@ -23,7 +23,8 @@ def test_from_an_upload_to_a_corrected_label_to_a_cited_answer(client, tmp_path)
         page, fetched = playwright.chromium.launch(executable_path=chromium).new_page(), []
         page.set_default_timeout(60_000)
         page.on("request", lambda request: fetched.append(request.url))
-        page.goto(str(client.base_url))
+        page.goto(client.printed_address)
+        assert page.url == client.base_url
         page.set_input_files("input[type=file]", upload)
         page.get_by_role("button", name="Analyse").click()
         page.get_by_label("Rating").select_option("1")

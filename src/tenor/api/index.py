@@ -20,6 +20,7 @@ from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
 from tenor.retrieval import grading
 from tenor.retrieval.answers import CITATION, PLACE
+from tenor.retrieval.embedding import check_approved
 from tenor.retrieval.feedback import Feedback
 from tenor.retrieval.ranking import Hit, Preferences, rank
 from tenor.retrieval.rows import filter_of
@@ -54,7 +55,10 @@ class Index:
         *,
         workers: int | None = None,
         device: str | None = None,
+        embedder_url: str | None = None,
     ) -> None:
+        """`embedder_url` approves the endpoint of an index that was built with one elsewhere."""
+        self._embedder_url = embedder_url
         self.folder, self.hardware = Path(folder), Hardware(workers, device)
         self._opened: tuple[object, indexing.State, Store | None] | None = None
         self._feedback = Feedback(self.folder)
@@ -73,6 +77,7 @@ class Index:
     ) -> dict[str, Any]:
         """Index files, folders, texts or a table. Other keywords go to `read`."""
         hardware = Hardware(self.hardware.asked_workers, self.hardware.asked_device, cluster)
+        embedder_url = embedder_url or self._embedder_url
         return indexing.update(
             self.folder, source, name, chunking, embedder, embedder_url, hardware, progress, columns
         )
@@ -203,6 +208,7 @@ class Index:
             with needs_extra("ask", "An index"):
                 from tenor.retrieval.store import Store
             state = indexing.State.load(self.folder)
+            check_approved(state.embedding, self._embedder_url)
             has_chunks = any(each.chunks for each in state.sources)
             self._opened = (
                 manifest,

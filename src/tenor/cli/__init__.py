@@ -49,8 +49,9 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # Quotes hold any character, and a redirected console on Windows does not.
-        sys.stdout.reconfigure(errors="replace")
+        # A file or a pipe gets UTF-8, where Windows would use its code page and lose characters.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="replace")
     logging.getLogger("tenor").addHandler(logging.StreamHandler())
     logging.getLogger("tenor").setLevel(logging.INFO)
     try:

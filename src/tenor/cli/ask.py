@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from tenor.cli.index import IndexFolder, QueryFile, deliver_graded
-from tenor.cli.options import Json, Options, Table, shared_options
+from tenor.cli.options import Force, Json, Options, SavedEndpoint, Table, shared_options
 from tenor.errors import InputError
 
 
@@ -18,10 +18,12 @@ def ask(
     ] = None,
     queries: QueryFile = None,
     out: Table = None,
+    force: Force = False,
     answers: Annotated[
         Path | None, Option(metavar="FILE", help="Score against these answers.")
     ] = None,
     *,
+    embedder_url: SavedEndpoint = None,
     chat: Options,
     ranking: Options,
     hardware: Options,
@@ -30,15 +32,15 @@ def ask(
     """Answer a question from an index, with citations or not at all."""
     from tenor.api.index import Index
     from tenor.cli.terminal import deliver, progress, typed_lines
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out, [queries, answers])
+    target = destination(out, force, [queries, answers])
     asked = queries or question
     if (queries and question) or (asked is None and (out or answers)):
         raise InputError(
             "Give either a QUESTION or --queries FILE. A chat takes no -o or --answers."
         )
-    opened, options = Index(folder, **hardware), chat | ranking
+    opened, options = Index(folder, embedder_url=embedder_url, **hardware), chat | ranking
     if asked is None:
         history: list[tuple[str, str | None]] = []
         opened.check()
@@ -53,12 +55,12 @@ def ask(
     with progress("questions") as update:
         if answers:
             deliver_graded(
-                *opened.grade_answers(asked, answers, progress=update, **options), out, as_json
+                *opened.grade_answers(asked, answers, progress=update, **options), target, as_json
             )
             return
         table = opened.ask(asked, progress=update, **options)
     if out or as_json:
-        deliver(table, out, as_json, {"answered": table["answer"].count()})
+        deliver(table, target, as_json, {"answered": table["answer"].count()})
     else:
         print("\n\n".join(_shown(each, bool(queries)) for each in table.to_dicts()))
 

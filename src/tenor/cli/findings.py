@@ -13,7 +13,9 @@ _SHOWN = 5
 def findings(summary: dict[str, Any]) -> str:
     unit = wording.unit(summary)
     lines = ["", fill(wording.accounting(summary), _WIDTH)]
-    lines += [fill(line, _WIDTH) for line in wording.missing(summary)]
+    lines += [
+        fill(line, _WIDTH) for line in (*wording.fixed_text(summary), *wording.missing(summary))
+    ]
     lines += ["", "Top complaints"]
     lines += _themes(wording.complaints(summary), "negative", "complaint_rate", "impact", unit)
     lines += ["", "Top praise"]

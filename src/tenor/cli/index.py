@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from tenor.cli.options import Folder, Json, Options, Table, shared_options
+from tenor.cli.options import Folder, Force, Json, Options, SavedEndpoint, Table, shared_options
 from tenor.errors import InputError
+
+if TYPE_CHECKING:
+    from tenor.report.tables import Destination
 
 IndexFolder = Annotated[Path, Argument(metavar="INDEX", help="A folder from tenor index.")]
 QueryFile = Annotated[
@@ -43,8 +46,8 @@ def index(
     with resumable(), progress("chunks") as update:
         options = reading | cluster | {"embedder": embedder, "embedder_url": embedder_url}
         done = Index(out, **hardware).add(paths, chunking=chunking, progress=update, **options)
-    for problem in done["problems"]:
-        note(problem)
+    for line in (*done["notes"], *done["problems"]):
+        note(line)
     if others := done["passed_over"]:
         note(f"Passed over {counted(len(others), 'file')} of other kinds: {listed(others, 3)}.")
     said = (
@@ -62,6 +65,7 @@ def search(
     queries: QueryFile = None,
     k: Annotated[int, Option("-k", metavar="N", help="Results for each query.")] = 10,
     out: Table = None,
+    force: Force = False,
     rerank: Annotated[bool, Option("--rerank", help="Reorder with a cross-encoder.")] = False,
     qrels: Annotated[
         Path | None, Option(metavar="FILE", help="Score against these relevance labels.")
@@ -73,6 +77,7 @@ def search(
         list[str] | None, Option(metavar="DOC", help="Record one against.")
     ] = None,
     *,
+    embedder_url: SavedEndpoint = None,
     ranking: Options,
     hardware: Options,
     as_json: Json = False,
@@ -80,22 +85,22 @@ def search(
     """Find the passages that best match a query."""
     from tenor.api.index import Index
     from tenor.cli.terminal import deliver, one_line, progress
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
     from tenor.report.wording import place
 
-    check_destination(out, [queries, qrels])
+    target = destination(out, force, [queries, qrels])
     if (query is None) == (queries is None) or (queries and (helpful or unhelpful)):
         raise InputError("Give either a QUERY or --queries FILE. A vote needs a QUERY.")
-    opened, asked = Index(folder, **hardware), queries or query
+    opened, asked = Index(folder, embedder_url=embedder_url, **hardware), queries or query
     if query and (helpful or unhelpful):
         opened.record_feedback(query, helpful=helpful or (), unhelpful=unhelpful or ())
     with progress("queries") as update:
         options: Options = ranking | {"rerank": rerank, "progress": update}
         if qrels:
-            return deliver_graded(*opened.grade_search(asked, qrels, k, **options), out, as_json)
+            return deliver_graded(*opened.grade_search(asked, qrels, k, **options), target, as_json)
         results = opened.search(asked, k, **options)
     if out or as_json or queries:
-        return deliver(results, out, as_json)
+        return deliver(results, target, as_json)
     lines = (
         f"{hit['rank']}. {place(hit)} ({hit['score']:.2f})\n  "
         f" {' '.join(hit['text'].split())[:300]}"
@@ -108,7 +113,9 @@ def search(
     return None
 
 
-def deliver_graded(results: Any, figures: dict[str, Any], out: Path | None, as_json: bool) -> None:
+def deliver_graded(
+    results: Any, figures: dict[str, Any], out: "Destination | None", as_json: bool
+) -> None:
     from tenor.cli.terminal import deliver
 
     if out:

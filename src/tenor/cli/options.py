@@ -17,7 +17,11 @@ Table = Annotated[
     Path | None,
     Option("-o", "--out", metavar="OUT", help="A .parquet, .csv, .jsonl or .xlsx file to write."),
 ]
+Force = Annotated[bool, Option("--force", help="Replace OUT even if it is your own work.")]
 Folder = Annotated[Path, Option("-o", "--out", metavar="DIR", help="The folder to save in.")]
+SavedEndpoint = Annotated[
+    str | None, Option(metavar="URL", help="Approve the endpoint that the index was built with.")
+]
 Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="The two columns of a pair.")]
 Where = Annotated[
     list[str] | None, Option(metavar="COL=VALUE", help="Only these records; repeats.")
@@ -39,6 +43,8 @@ def _reading(
     user: Annotated[str | None, _column("reviewer")] = None,
     id: Annotated[str | None, _column("id")] = None,
     date_format: Annotated[str | None, Option(metavar="FORMAT", help="Such as %d/%m/%Y.")] = None,
+    rating_scale: Annotated[str | None, Option(metavar="LOW-HIGH", help="Such as 0-5.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as windows-1250.")] = None,
     where: Where = None,
     since: Since = None,
     until: Until = None,

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tenor.cli.options import Files, Json, Options, Pair, Table, shared_options
+from tenor.cli.options import Files, Force, Json, Options, Pair, Table, shared_options
 from tenor.errors import InputError
 
 _LABELS_SHOWN = 12
@@ -18,6 +18,7 @@ def predict(
         list[Path], Argument(metavar="MODEL FILE...", help="With --classes, only FILE...")
     ],
     out: Table = None,
+    force: Force = False,
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add a column for each label.")
     ] = False,
@@ -44,9 +45,9 @@ def predict(
     """Label texts with a trained classifier, or with only the names of the classes."""
     from tenor.api.predict import predict as run
     from tenor.cli.terminal import deliver, note, note_reading, progress
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out, [*paths, examples])
+    target = destination(out, force, [*paths, examples])
     if classes is None and examples is None and not chat:
         model, paths = str(paths[0]), paths[1:]
     if not paths:
@@ -83,7 +84,7 @@ def predict(
     }
     deliver(
         table if out else table.select("row", *table.columns[1 : table.columns.index("text") + 1]),
-        out,
+        target,
         as_json,
         summary,
     )

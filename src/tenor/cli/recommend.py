@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from tenor.cli.options import Files, Folder, Json, Options, Table, shared_options
+from tenor.cli.options import Files, Folder, Force, Json, Options, Table, shared_options
 from tenor.errors import InputError
 
 app = Typer(name="recommend", help="Recommend items, with reasons.", no_args_is_help=True)
@@ -68,6 +68,7 @@ def lists(
     everyone: Annotated[bool, Option("--all", help="A list for every user.")] = False,
     k: Count = 10,
     out: Table = None,
+    force: Force = False,
     liked: Annotated[str | None, Option(metavar="A,B", help="Items that a visitor likes.")] = None,
     want: Annotated[str | None, Option(metavar="WORDS", help="Needs, parted by commas.")] = None,
     where: Annotated[
@@ -90,9 +91,9 @@ def lists(
     """Ranked lists for users, or for a visitor."""
     from tenor.api.recommender import load_recommender
     from tenor.cli.terminal import deliver, note, progress
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out)
+    target = destination(out, force)
     if everyone == bool(users or liked) and not (want and not users and not liked):
         raise InputError("Name users, or give --all; or for a visitor, --liked or --want.")
     opened = load_recommender(model)
@@ -119,7 +120,7 @@ def lists(
             "The language model gave no usable phrasing, so its follow-ups may not have been"
             " applied."
         )
-    deliver(table, out, as_json)
+    deliver(table, target, as_json)
 
 
 @app.command()
@@ -128,29 +129,36 @@ def similar(
     items: Annotated[list[str], Argument(metavar="ITEM...", help="Ids or names.")],
     k: Count = 10,
     out: Table = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """The items most like an item."""
     from tenor.api.recommender import load_recommender
     from tenor.cli.terminal import deliver
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out)
-    deliver(load_recommender(model).similar(items, k), out, as_json)
+    target = destination(out, force)
+    deliver(load_recommender(model).similar(items, k), target, as_json)
 
 
 @app.command()
 @shared_options
 def rate(
-    model: Model, files: Files, out: Table = None, *, reading: Options, as_json: Json = False
+    model: Model,
+    files: Files,
+    out: Table = None,
+    force: Force = False,
+    *,
+    reading: Options,
+    as_json: Json = False,
 ) -> None:
     """Predict the rating for each user and item in a table."""
     from tenor.api.recommender import load_recommender
     from tenor.cli.terminal import deliver
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out, files)
-    deliver(load_recommender(model).rate(files, **reading), out, as_json)
+    target = destination(out, force, files)
+    deliver(load_recommender(model).rate(files, **reading), target, as_json)
 
 
 @app.command()
@@ -203,6 +211,7 @@ def _note_reading(summary: dict[str, Any]) -> None:
         f"Read {count(counts['events'], 'event')} of {count(counts['users'], 'user')} and"
         f" {count(counts['items'], 'item')}."
     )
-    note("\n".join([f"Columns: {columns(summary['columns'])}.", *summary["notes"]]))
+    used = columns(summary["columns"], summary["rating_scale"], summary["date_range"])
+    note("\n".join([f"Columns: {used}.", *summary["notes"]]))
     if counts["left_out"]:
         note(f"Left out {count(counts['left_out'], 'record')} with no user or no item.")

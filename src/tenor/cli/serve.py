@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenor.cli.options import Options, shared_options
+from tenor.cli.options import Options, SavedEndpoint, shared_options
 from tenor.errors import needs_extra
 
 
@@ -23,18 +23,20 @@ def serve(
         Path, Option(metavar="DIR", help="Where to keep the analyses of dropped files.")
     ] = Path("tenor-uploads"),
     *,
+    embedder_url: SavedEndpoint = None,
     chat: Options,
     hardware: Options,
 ) -> None:
     """Open a workbench in the browser, and a JSON API."""
     with needs_extra("serve", "tenor serve"):
-        from tenor.server.app import checked_token, create_app, run
+        from tenor.server.app import create_app, run
+        from tenor.server.token import Token
     from tenor.models.hardware import Hardware
     from tenor.server.served import Served
 
-    token = checked_token(host)
+    token = Token.for_host(host)
     served = Served.of(
-        folders or [], Hardware(hardware.get("workers"), hardware.get("device")), chat
+        folders or [], Hardware(hardware.get("workers"), hardware.get("device")), chat, embedder_url
     )
     served.analyze(["Load the model before the first request."])
-    run(create_app(served, uploads, token), host, port)
+    run(create_app(served, uploads, token), host, port, token)

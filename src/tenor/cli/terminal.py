@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -15,7 +14,8 @@ import polars as pl
 from tenor.corpus import Corpus
 from tenor.errors import TenorError
 from tenor.report import wording
-from tenor.report.tables import write_table
+from tenor.report.spreadsheets import as_text_cells
+from tenor.report.tables import Destination
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SECONDS_BETWEEN_LINES = 15
@@ -32,21 +32,26 @@ def note(text: str) -> None:
 
 def note_reading(corpus: Corpus) -> None:
     note(f"Read {wording.count(len(corpus), 'record')} from {corpus.name}.")
-    note("\n".join([f"Columns: {wording.columns(corpus.columns)}.", *corpus.notes]))
+    columns = wording.columns(corpus.columns, corpus.rating_scale, corpus.date_range)
+    note("\n".join([f"Columns: {columns}.", *corpus.notes]))
 
 
 def deliver(
-    table: pl.DataFrame, out: Path | None, as_json: bool, summary: dict[str, Any] | None = None
+    table: pl.DataFrame,
+    out: Destination | None,
+    as_json: bool,
+    summary: dict[str, Any] | None = None,
 ) -> None:
     """Write a table to its file; or without one, print it as JSON or as tab-separated lines."""
     if out:
-        write_table(table, out)
-        note(f"Wrote {wording.count(len(table), 'row')} to {out}.")
+        out.write_table(table)
+        note(f"Wrote {wording.count(len(table), 'row')} to {out.path}.")
         if as_json:
             print(json.dumps({"rows": len(table)} | (summary or {}), default=str))
     elif as_json:
         print(table.write_json())
     else:
+        table = as_text_cells(table)
         print("\t".join(map(one_line, table.columns)))
         for row in table.iter_rows():
             cells = (

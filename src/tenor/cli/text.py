@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from tenor.cli.options import Files, Json, Options, Table, shared_options
+from tenor.cli.options import Files, Force, Json, Options, Table, shared_options
 from tenor.errors import InputError
 
 app = Typer(
@@ -18,6 +18,16 @@ def _flag(name: str, help: str) -> Any:
     return Option(f"--{name}", help=help)
 
 
+def _read(files: list[Path], reading: Options) -> Any:
+    from tenor.cli.terminal import note
+    from tenor.corpus import read
+
+    corpus = read(files, **reading)
+    for line in corpus.notes:
+        note(line)
+    return corpus
+
+
 StopWords = Annotated[bool, _flag("drop-stop-words", "Leave out words like 'the'; negations stay.")]
 
 
@@ -26,6 +36,7 @@ StopWords = Annotated[bool, _flag("drop-stop-words", "Leave out words like 'the'
 def tokens(
     files: Files,
     out: Table = None,
+    force: Force = False,
     unit: Annotated[
         str | None, Option(metavar="NAME", help="words, sentences, characters or subwords.")
     ] = None,
@@ -48,20 +59,20 @@ def tokens(
     as_json: Json = False,
 ) -> None:
     """Split texts into tokens, with offsets."""
-    from tenor import read, storage, text
+    from tenor import storage, text
     from tenor.cli.terminal import deliver
-    from tenor.report.tables import check_destination, write_file
+    from tenor.report.tables import destination
 
-    check_destination(out, files)
-    check_destination(save_tokenizer, files, (".json",))
+    target = destination(out, force, files)
+    tokenizer_file = destination(save_tokenizer, force, files, (".json",))
     if (tokenizer and train_bpe is not None) or (save_tokenizer and train_bpe is None):
         raise InputError(
             "--train-bpe stands in place of --tokenizer, and --save-tokenizer needs it."
         )
-    corpus = read(files, **reading)
+    corpus = _read(files, reading)
     chosen: Any = tokenizer if train_bpe is None else text.train_bpe(corpus, train_bpe)
-    if save_tokenizer:
-        write_file(save_tokenizer, storage.text_writer(chosen.to_str()))
+    if tokenizer_file:
+        tokenizer_file.write(storage.text_writer(chosen.to_str()))
     forms: Options = {
         "lower": lower,
         "contractions": contractions,
@@ -70,7 +81,7 @@ def tokens(
     }
     deliver(
         text.tokens(corpus, unit, tokenizer=chosen, drop_stop_words=drop_stop_words, **forms),
-        out,
+        target,
         as_json,
     )
 
@@ -80,6 +91,7 @@ def tokens(
 def terms(
     files: Files,
     out: Table = None,
+    force: Force = False,
     by: Annotated[
         str | None, Option(metavar="COL", help="The terms that set each group apart.")
     ] = None,
@@ -97,16 +109,16 @@ def terms(
     """Count words and n-grams."""
     from tenor import text
     from tenor.cli.terminal import deliver
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out, files)
+    target = destination(out, force, files)
     options: Options = {
         "ngrams": ngrams,
         "drop_stop_words": drop_stop_words,
         "min_count": min_count,
         "top": top,
     }
-    deliver(text.terms(files, by=by, per_row=per_row, **options, **reading), out, as_json)
+    deliver(text.terms(_read(files, reading), by=by, per_row=per_row, **options), target, as_json)
 
 
 @app.command()
@@ -115,6 +127,7 @@ def find(
     pattern: Annotated[str, Argument(metavar="PATTERN", help="A regular expression.")],
     files: Files,
     out: Table = None,
+    force: Force = False,
     width: Annotated[int, Option(metavar="N", help="Characters of context on each side.")] = 40,
     ignore_case: Annotated[bool, Option("-i", "--ignore-case", help="Match in any case.")] = False,
     *,
@@ -124,11 +137,13 @@ def find(
     """Find a regular expression, as keyword in context."""
     from tenor import text
     from tenor.cli.terminal import deliver
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out, files)
+    target = destination(out, force, files)
     deliver(
-        text.find(files, pattern, width=width, ignore_case=ignore_case, **reading), out, as_json
+        text.find(_read(files, reading), pattern, width=width, ignore_case=ignore_case),
+        target,
+        as_json,
     )
 
 
@@ -140,6 +155,7 @@ def parse(
         Path | None,
         Option("-o", "--out", metavar="OUT", help="A table, a .conllu or an .html file."),
     ] = None,
+    force: Force = False,
     pipeline: Annotated[
         str, Option("--pipeline", "--model", metavar="NAME|DIR", help="A spaCy pipeline.")
     ] = "en_core_web_sm",
@@ -150,15 +166,15 @@ def parse(
     """Parts of speech, lemmas, morphology, entities and dependency trees."""
     from tenor import storage, text
     from tenor.cli.terminal import deliver
-    from tenor.report.tables import FORMATS, check_destination, write_file
+    from tenor.report.tables import FORMATS, destination
 
     pages = {".conllu": text.conllu, ".html": text.trees}
-    check_destination(out, files, (*FORMATS, *pages))
-    table = text.parse(files, pipeline, **reading)
-    if out and (page := pages.get(out.suffix.lower())):
-        write_file(out, storage.text_writer(page(table)))
+    target = destination(out, force, files, (*FORMATS, *pages))
+    table = text.parse(_read(files, reading), pipeline)
+    if target and (page := pages.get(target.path.suffix.lower())):
+        target.write(storage.text_writer(page(table)))
     else:
-        deliver(table, out, as_json)
+        deliver(table, target, as_json)
 
 
 @app.command()
@@ -191,6 +207,7 @@ def score(
 def markov(
     files: Files,
     out: Table = None,
+    force: Force = False,
     order: Annotated[int, Option(metavar="N", help="Words of context.")] = 2,
     generate: Annotated[int, Option(metavar="N", help="Write this many texts.")] = 0,
     start: Annotated[str, Option(metavar="WORDS", help="Begin them so.")] = "",
@@ -205,10 +222,10 @@ def markov(
     """An n-gram model: its transition table, generated text, or perplexity."""
     from tenor import read, text
     from tenor.cli.terminal import deliver, safe
-    from tenor.report.tables import check_destination
+    from tenor.report.tables import destination
 
-    check_destination(out, [*files, held_out])
-    corpus = read(files, **reading)
+    target = destination(out, force, [*files, held_out])
+    corpus = _read(files, reading)
     model, found = text.markov(corpus, order), dict[str, Any]()
     if generate:
         found["generated"] = model.generate(generate, seed=seed, start=start)
@@ -217,7 +234,7 @@ def markov(
             read(held_out, usual_text=[corpus.columns["text"]]).table["text"]
         )
     if out or not found:
-        deliver(model.transitions(), out, as_json and not found)
+        deliver(model.transitions(), target, as_json and not found)
     lines = found.get("generated", []) + [f"Perplexity: {found.get('perplexity', 0):.2f}"] * bool(
         held_out
     )

@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
 from typing import Any, Protocol
 
@@ -54,7 +54,27 @@ def equal_length_batches(ids: Sequence[list[int]], tokens: int) -> Iterator[list
         yield from (members[first::count] for first in range(min(count, len(members))))
 
 
+class _OneBlasThread:
+    """The limit is the whole process's, so the first caller sets it and the last one lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._callers, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.close()
+
+
 _thread_pools = cache(ThreadpoolController)
+_one_blas_thread = _OneBlasThread()
 
 
 @contextmanager
@@ -63,7 +83,7 @@ def feeding_threads(workers: int) -> Iterator[ThreadPoolExecutor]:
     threads = ThreadPoolExecutor(2 * workers)
     try:
         # Idle BLAS threads spin, on cores that the encoder needs.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with _one_blas_thread:
             yield threads
     finally:
         threads.shutdown(cancel_futures=True)

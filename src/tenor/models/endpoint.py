@@ -15,10 +15,17 @@ from numpy.typing import NDArray
 from tenor.errors import InputError, TenorError
 from tenor.models.chat import Message, TooLongError
 
-KEY = "OPENAI_API_KEY"
+# OpenAI's key is in many people's environment, and was not put there for anyone else.
+_OPENAI_KEY, _OTHER_KEY = "OPENAI_API_KEY", "TENOR_API_KEY"
 TIMEOUT_SECONDS, RETRIES = 120, 3
 _AT_ONCE, _TEXTS_A_REQUEST = 4, 64
 _TOO_LONG = re.compile(r"context.(length|size|window)|maximum context|too many tokens", re.I)
+
+
+def _key_name(url: str) -> str:
+    parts = urlsplit(url)
+    is_openai = parts.scheme == "https" and f".{parts.hostname}".endswith(".api.openai.com")
+    return _OPENAI_KEY if is_openai else _OTHER_KEY
 
 
 def _client(url: str) -> openai.OpenAI:
@@ -31,14 +38,21 @@ def _client(url: str) -> openai.OpenAI:
     ):
         raise InputError(
             "An endpoint's address looks like http://localhost:8000/v1, with no key in it.\n"
-            f"Put the key, if it needs one, in {KEY}."
+            f"Put the key, if it needs one, in {_key_name(url)}."
         )
     # The library retries time-outs, 429 and 5xx with back-off, and honours Retry-After.
-    key, base = (
-        os.environ.get(KEY) or "none",
-        url if parts.path.strip("/") else url.rstrip("/") + "/v1",
+    client = openai.OpenAI(
+        api_key=(key := os.environ.get(_key_name(url)) or "none"),
+        # Otherwise a key in OPENAI_CUSTOM_HEADERS would take its place.
+        default_headers={"Authorization": f"Bearer {key}"},
+        base_url=url if parts.path.strip("/") else url.rstrip("/") + "/v1",
+        timeout=TIMEOUT_SECONDS,
+        max_retries=RETRIES,
     )
-    return openai.OpenAI(api_key=key, base_url=base, timeout=TIMEOUT_SECONDS, max_retries=RETRIES)
+    if _key_name(url) != _OPENAI_KEY:
+        # The library also takes these from OpenAI's environment variables.
+        client.organization = client.project = client.admin_api_key = None
+    return client
 
 
 @contextmanager
@@ -47,10 +61,10 @@ def _explained(url: str) -> Iterator[None]:
         yield
     except openai.APIStatusError as error:
         # Some servers repeat the key that they refused.
-        said = error.message.replace(os.environ.get(KEY) or "\0", "[key]")[:400]
+        said = error.message.replace(os.environ.get(_key_name(url)) or "\0", "[key]")[:400]
         if error.status_code in (401, 403):
             raise InputError(
-                f"{url} refused the key ({error.status_code}). Set it in {KEY}."
+                f"{url} refused the key ({error.status_code}). Set it in {_key_name(url)}."
             ) from None
         if error.status_code == 413 or _TOO_LONG.search(f"{error.code} {said}"):
             raise TooLongError(f"The text is too long for the model at {url}: {said}") from None

@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from tenor.errors import InputError, TenorError
+from tenor.home import cache_folder
 from tenor.storage import digest, write_whole
 
 _OFFLINE = "tenor needs huggingface.co once for each model, and works offline after that."
@@ -164,13 +165,6 @@ def _explained(name: str, filename: str) -> Iterator[None]:
 def _status(error: BaseException) -> int | None:
     response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
     return getattr(response, "status_code", None)
-
-
-def cache_folder() -> Path:
-    """Where tenor keeps the models that it has built."""
-    if chosen := os.environ.get("TENOR_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenor"
 
 
 def cached_array(name: str, build: Callable[[], NDArray[Any]]) -> NDArray[Any]:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenor.errors import TenorError
+from tenor.home import cache_folder
 from tenor.models.checkpoints import Checkpoint
-from tenor.models.hub import cache_folder
 
 _FAMILY = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert")
 

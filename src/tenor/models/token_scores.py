@@ -12,8 +12,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tenor.errors import TenorError
+from tenor.home import cache_folder
 from tenor.models.hardware import Hardware
-from tenor.models.hub import HubModel, cache_folder
+from tenor.models.hub import HubModel
 
 # `end` is in code points. `mean` and `spread` are of the log-probability of a token drawn there.
 TOKEN = np.dtype(

@@ -11,13 +11,16 @@ from tenor.corpus.frames import as_strings
 
 _ROWS_A_SHEET = 1_048_575
 _CELL_LENGTH = 32_767
+# Excel keeps fifteen digits of a number, and a long id has more.
+_ROUNDED_FROM = 10**15
 _CUT = " […cut here: a Parquet file holds the rest]"
 
 
-def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
-    # A leading space keeps a cell from being run as a formula, and readers here trim it.
+def as_text_cells(table: pl.DataFrame) -> pl.DataFrame:
+    """A leading space keeps a cell from being run as a formula, and readers here trim it."""
     cells = pl.col(pl.String)
-    is_formula = cells.str.contains(r"^[\t\r\n]*[=+@-]") & ~cells.str.contains(
+    # In tab-separated lines no quotes are added, so a spreadsheet would strip a cell's own.
+    is_formula = cells.str.contains(r'^[\t\r\n]*"?[=+@-]') & ~cells.str.contains(
         r"^[+-]?\d+(\.\d+)?$"
     )
     flat = pl.DataFrame(
@@ -29,9 +32,11 @@ def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
         ]
     )
     flat = flat.with_columns(pl.when(is_formula).then(" " + cells).otherwise(cells).name.keep())
-    flat.rename(lambda name: f" {name}" if name.startswith(tuple("=+@-")) else name).write_csv(
-        path, include_bom=True
-    )
+    return flat.rename(lambda name: f" {name}" if name.startswith(tuple("=+@-")) else name)
+
+
+def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
+    as_text_cells(table).write_csv(path, include_bom=True)
 
 
 def write_workbook(tables: Mapping[str, pl.DataFrame], path: Path) -> None:
@@ -62,6 +67,8 @@ def write_workbook(tables: Mapping[str, pl.DataFrame], path: Path) -> None:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, int) and abs(value) >= _ROUNDED_FROM:
+        return str(value)
     if value is None or isinstance(value, int | float) or type(value) is date:
         return value
     text = str(value)

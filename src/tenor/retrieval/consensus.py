@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from tenor.models.embedder import Embed
+from tenor.privacy import masked
 from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.chunking import sentences_of
 from tenor.retrieval.ranking import Hit
@@ -56,7 +57,7 @@ def consensus(
     counts = ", ".join(f"{count} {side}" for side, count in split.most_common())
     lines = [f"{len(reviews)} reviews{among} give an opinion: {counts}."]
     lines += [
-        f"{side.capitalize()}: “{readable(places[at]['text'])}” [{n}]"
+        f"{side.capitalize()}: “{masked(readable(places[at]['text']))}” [{n}]"
         for n, (at, side) in enumerate(quoted, 1)
     ]
     return Answer("\n".join(lines), "opinions", [places[at] for at, _ in quoted])

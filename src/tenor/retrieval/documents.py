@@ -4,11 +4,12 @@ import io
 import re
 import threading
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from pathlib import Path
 
 from tenor.corpus import files, limits
+from tenor.corpus.unpacking import load
 from tenor.errors import InputError, needs_extra
 
 _MARKDOWN, _HTML = {".md", ".markdown"}, {".html", ".htm"}
@@ -29,16 +30,19 @@ class Document:
     headings: list[tuple[int, int, str]] = field(default_factory=list)  # start, end, words
     pages: list[int] = field(default_factory=list)  # where each starts
     problem: str | None = None
+    notes: list[str] = field(default_factory=list)
 
 
-def read_document(path: Path, name: str) -> Document:
+def read_document(path: Path, name: str, encoding: str | None = None) -> Document:
     suffix = files.extension(path)
     if suffix in (".pdf", ".docx"):
-        limits.check_size(name, path.stat().st_size)
         with needs_extra("ask", f"Reading {name}"):
-            return (_pdf if suffix == ".pdf" else _docx)(path.read_bytes(), name)
-    text = files.read_document(path, name)
-    text = re.sub(r"\r(?!\n)", "\n", text)
+            return (_pdf if suffix == ".pdf" else _docx)(load(path, name), name)
+    text, notes = files.read_document(path, name, encoding)
+    return replace(_from_text(re.sub(r"\r(?!\n)", "\n", text), suffix), notes=notes)
+
+
+def _from_text(text: str, suffix: str) -> Document:
     if suffix in _HTML:
         return _from_html(text)
     found = _HEADING.finditer(text) if suffix in _MARKDOWN | {".rst"} else ()

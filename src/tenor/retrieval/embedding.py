@@ -1,11 +1,14 @@
 """The embedding model that an index was built with: a local encoder, or one at an endpoint."""
 
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from tenor import home
 from tenor.errors import InputError, needs_extra
 from tenor.models.embedder import Embedder, Vectors
 from tenor.models.hardware import Hardware
@@ -34,10 +37,35 @@ def chosen_embedding(name: str | None, url: str | None) -> Embedding:
     return Remote(name, url) if name and url else Embedder.named(name)
 
 
+def check_approved(embedding: Embedding, named_url: str | None) -> None:
+    """An index can come from anybody, so the endpoint that it names is not thereby trusted."""
+    if not isinstance(embedding, Remote):
+        return
+    url = embedding.url.rstrip("/")
+    if named_url and named_url.rstrip("/") == url:
+        home.remember("endpoints", url, "approved")
+    elif named_url or not home.recall("endpoints", url):
+        raise InputError(
+            f"This index was built with an endpoint, which would get your text and your key.\n"
+            f"If you trust it, give this once: --embedder-url {shlex.quote(embedding.url)}"
+        )
+
+
+def embedding_to_save(embedding: Embedding) -> dict[str, Any]:
+    saved = asdict(embedding)
+    if isinstance(embedding, Embedder):
+        saved["model"]["name"] = home.without_home(Path(embedding.model.name))
+    return saved
+
+
 def saved_embedding(saved: dict[str, Any]) -> Embedding:
     if "url" in saved:
         return Remote(**saved)
-    (model := HubModel(**saved["model"])).check_unchanged()
+    name = saved["model"]["name"]
+    name = (
+        str(Path(name).expanduser()) if name.startswith("~") or Path(name).is_absolute() else name
+    )
+    (model := HubModel(name, saved["model"]["revision"])).check_unchanged()
     return Embedder(model, **{key: each for key, each in saved.items() if key != "model"})
 
 

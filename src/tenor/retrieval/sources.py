@@ -12,32 +12,57 @@ from typing import Any
 from tenor.corpus import files
 from tenor.corpus.sources import TABLES, walk
 from tenor.errors import InputError
+from tenor.home import without_home
 from tenor.retrieval.documents import EXTENSIONS
 
 
 @dataclass(frozen=True)
 class Indexed:
-    name: str  # as the user wrote it
+    """A source. It holds no full path, which would name the user to whoever gets the index."""
+
+    name: str  # as the user wrote it, with ~ for their home folder
     digest: str
-    # Where the file was, in full and from the index, so that either may be moved. A table that
-    # was passed in has neither.
-    path: str | None = None
-    relative: str | None = None
+    key: str  # what its chunks are filed under
+    relative: str | None = None  # the way from the index to the file; None for a table passed in
     reading: dict[str, Any] = field(default_factory=dict)
     chunks: int = 0
     columns: list[str] = field(default_factory=list)
     problem: str | None = None
 
-    @property
-    def key(self) -> str:
-        return hashlib.sha256(repr((self.path, self.name, self.digest)).encode()).hexdigest()[:16]
+    @classmethod
+    def table(cls, name: str, digest: str) -> "Indexed":
+        return cls(name, digest, _key(None, name, digest))
+
+    @classmethod
+    def file(cls, typed: Path, place: Path, index: Path, digest: str) -> "Indexed":
+        name = without_home(typed)
+        return cls(name, digest, _key(str(place), name, digest), _way(index.resolve(), place))
+
+    @classmethod
+    def from_version_1(cls, saved: dict[str, Any], index: Path) -> "Indexed":
+        """Version 1 held the full path in place of the key."""
+        path, relative = saved.pop("path"), saved.pop("relative")
+        if path and Path(path).exists() and not (index / relative).exists():
+            relative = _way(index.resolve(), Path(path))
+        return cls(key=_key(path, saved["name"], saved["digest"]), relative=relative, **saved)
+
+    def was_read_at(self, place: Path) -> bool:
+        return _key(str(place), self.name, self.digest) == self.key
+
+    def place_beside(self, index: Path) -> Path | None:
+        if self.relative is None:
+            return None
+        way = os.path.expanduser(self.relative)  # noqa: PTH111 - pathlib raises on "~$a"
+        return Path(os.path.normpath(index.resolve() / way))
 
     def place_under(self, roots: Sequence[Path], index: Path) -> Path | None:
-        if self.path is None or self.relative is None:
+        """Where the file is or was, if that is under a root. The index may have been moved."""
+        if (beside := self.place_beside(index)) is None:
             return None
-        places = [Path(self.path)]
-        if not places[0].exists():
-            places.insert(0, (index / self.relative).resolve())
+        # The file keeps its way from the index if both were moved, and its key if it was not.
+        tail = re.sub(r"^(\.\./)+", "", self.relative or "")
+        elsewhere = (base / tail for root in roots for base in (root, *root.parents))
+        places = [beside] if beside.exists() else [*filter(self.was_read_at, elsewhere), beside]
         for place in places:
             if any(
                 place.is_relative_to(root) or _glob(root).fullmatch(place.as_posix())
@@ -47,16 +72,23 @@ class Indexed:
         return None
 
 
+def _key(place: str | None, name: str, digest: str) -> str:
+    return hashlib.sha256(repr((place, name, digest)).encode()).hexdigest()[:16]
+
+
+def _way(index: Path, place: Path) -> str:
+    """From outside the home folder, the way to a file inside it would spell that folder."""
+    from_home = without_home(place)
+    if place.drive != index.drive or (from_home[0] == "~" and without_home(index)[0] != "~"):
+        return from_home
+    return Path(os.path.relpath(place, index)).as_posix()
+
+
 def _glob(pattern: Path) -> re.Pattern[str]:
     """`Path.match` takes ** for exactly one folder."""
     wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     parts = re.split(r"(\*\*/?|[*?])", pattern.as_posix())
     return re.compile("".join(wild.get(part) or re.escape(part) for part in parts))
-
-
-def relative_to(path: Path, index: Path) -> str:
-    index = index.resolve()
-    return os.path.relpath(path, index) if path.drive == index.drive else str(path)
 
 
 def files_under(

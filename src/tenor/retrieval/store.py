@@ -3,7 +3,7 @@
 import shutil
 import warnings
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -107,11 +107,18 @@ class Change:
             )
             return pl.DataFrame(found.to_arrow()).unique("content")
 
-    def replace(self, keys: Collection[str], rows: pl.DataFrame) -> int | None:
+    def replace(self, keys: Collection[str], rows: pl.DataFrame, *, rewrite: bool) -> int | None:
         """The version that has these rows in place of those sources'."""
         with _explained(self._folder):
-            if self._table is not None and keys:
-                self._table.delete(_any_of(keys))
+            if self._table is not None and (keys or rewrite):
+                # Deleting would only mark the rows, and leave their text in the files.
+                kept = (
+                    self._table.search()
+                    .where(f"NOT {_any_of({*keys, ''})}")
+                    .limit(None)
+                    .to_batches()
+                )
+                self._table.add(kept, mode="overwrite")
             if len(rows):
                 data = rows.to_arrow(compat_level=pl.CompatLevel.oldest())
                 data = data.set_column(
@@ -144,10 +151,10 @@ class Change:
             table.create_index("vector", config=config, name=name)
 
     def drop_old_versions(self) -> None:
-        """After the manifest names the new one. A failure only leaves them for the next run."""
+        """After the manifest names the new one."""
         if self._table is not None:
             # It warns of readers, which here go on to the new version.
-            with suppress(RuntimeError, OSError), warnings.catch_warnings(action="ignore"):
+            with _explained(self._folder), warnings.catch_warnings(action="ignore"):
                 self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
 

@@ -1,7 +1,6 @@
 """Put the server together, and run it."""
 
 import logging
-import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,16 +16,15 @@ from starlette.exceptions import HTTPException
 
 from tenor import __version__
 from tenor.errors import InputError, TenorError
-from tenor.server.guard import Guard, is_loopback
+from tenor.server.guard import Guard
 from tenor.server.routes import json_routes
 from tenor.server.served import Served
+from tenor.server.token import Token
 from tenor.server.uploads import Library
 from tenor.server.workbench import Pages, analysis_pages, model_pages
 
-TOKEN, _SHORTEST_TOKEN = "TENOR_TOKEN", 16
 
-
-def create_app(served: Served, workspace: Path, token: str | None = None) -> FastAPI:
+def create_app(served: Served, workspace: Path, token: Token) -> FastAPI:
     library = Library(served, workspace)
 
     @asynccontextmanager
@@ -67,17 +65,7 @@ def create_app(served: Served, workspace: Path, token: str | None = None) -> Fas
     return app
 
 
-def checked_token(host: str) -> str | None:
-    token = os.environ.get(TOKEN) or None
-    if not is_loopback(host) and len(token or "") < _SHORTEST_TOKEN:
-        raise InputError(
-            f"On {host}, other machines can reach the server, so it needs a token.\n"
-            f"Set {TOKEN} to a secret of {_SHORTEST_TOKEN} or more characters."
-        )
-    return token
-
-
-def run(app: FastAPI, host: str, port: int) -> None:
+def run(app: FastAPI, host: str, port: int, token: Token) -> None:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
@@ -88,9 +76,8 @@ def run(app: FastAPI, host: str, port: int) -> None:
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = f"[{host}]" if ":" in host else host
-    logging.getLogger("tenor").info(
-        "Open http://%s:%d/ in a browser. Ctrl-C stops it.", shown, listener.getsockname()[1]
-    )
+    address = f"http://{shown}:{listener.getsockname()[1]}/{token.query}"
+    logging.getLogger("tenor").info("Open %s in a browser. Ctrl-C stops it.", address)
     # An access log would hold people's questions.
     uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none")).run(
         [listener]

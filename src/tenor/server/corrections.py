@@ -11,7 +11,6 @@ from filelock import FileLock
 
 from tenor import storage
 from tenor.errors import TenorError
-from tenor.report.tables import write_file
 
 FILE = "corrections.json"
 
@@ -42,6 +41,6 @@ class Corrections:
         try:
             with FileLock(self._path.with_name(f".{FILE}.lock")):
                 yield (content := self.read())
-                write_file(self._path, storage.json_writer(content))
+                storage.write_whole(self._path, storage.json_writer(content))
         except OSError as error:
             raise TenorError(f"Could not save the correction: {error.strerror}.") from error

@@ -1,15 +1,15 @@
 """Turn away requests from other sites, without the token, too large, or too many."""
 
-import base64
-import hmac
-import ipaddress
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tenor.server.token import Token, is_loopback
 
 MOST_BYTES, MOST_UPLOAD_BYTES, MOST_REQUESTS = 2**20, 200 * 2**20, 128
 UPLOAD_PATH = "/analyses"
@@ -21,19 +21,14 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_BEARER = {"WWW-Authenticate": 'Bearer realm="tenor"'}
 _ASKS = {401: {"WWW-Authenticate": 'Basic realm="tenor"'}, 503: {"Retry-After": "1"}}
 
 
-def is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    return False
-
-
 class Guard:
-    """Without a token, only a loopback name is answered: any other may be a site's own, rebound."""
+    """Only a loopback name is answered, unless the user set a token, as they do for a proxy."""
 
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: Token) -> None:
         self._app, self._token, self._running = app, token, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -57,26 +52,30 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers = Headers(scope=scope)
-        refusal = self._refusal(headers, scope["path"] == "/health")
-        if refusal is None and int(headers.get("content-length", 0)) > limit:
+        request = Request(scope)
+        refusal = self._refusal(request)
+        is_forbidden = refusal is not None and refusal[0] == 403
+        if not is_forbidden and (signed_in := self._token.sign_in(request)):
+            return await signed_in(scope, receive, marked)
+        if refusal is None and int(request.headers.get("content-length", 0)) > limit:
             refusal = 413, too_large
         if refusal:
             status, detail = refusal
-            return await JSONResponse({"detail": detail}, status, _ASKS.get(status))(
-                scope, receive, marked
-            )
+            # A browser's prompt for a password would hide the message that says where to go.
+            asks = _ASKS.get(status) if status != 401 or self._token.is_users_own else _BEARER
+            return await JSONResponse({"detail": detail}, status, asks)(scope, receive, marked)
         self._running += 1
         try:
             return await self._app(scope, counted, marked)
         finally:
             self._running -= 1
 
-    def _refusal(self, headers: Headers, is_health: bool) -> tuple[int, str] | None:
+    def _refusal(self, request: Request) -> tuple[int, str] | None:
+        headers = request.headers
         host, origin, name = headers.get("host", ""), headers.get("origin"), None
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname
-        if self._token is None and not is_loopback(name):
+        if not self._token.is_users_own and not is_loopback(name):
             return 403, "This server answers only to localhost."
         is_foreign = (
             headers.get("sec-fetch-site") in ("cross-site", "same-site")
@@ -84,20 +83,12 @@ class Guard:
         )
         if is_foreign or origin not in (None, f"http://{host}", f"https://{host}"):
             return 403, "Requests from other sites are refused."
-        if is_health:
+        if request.scope["path"] == "/health":
             return None
-        if self._token and not hmac.compare_digest(_offered(headers), self._token.encode()):
-            return 401, "Send the token as a bearer token, or in a browser as the password."
+        if not self._token.is_in(request):
+            return 401, "Open the address that tenor serve printed, or send its token as a bearer."
         return (
             (503, "The server is busy. Try again in a moment.")
             if self._running >= MOST_REQUESTS
             else None
         )
-
-
-def _offered(headers: Headers) -> bytes:
-    scheme, _, value = headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            return base64.b64decode(value).partition(b":")[2]
-    return value.encode("latin-1") if scheme.lower() == "bearer" else b""

@@ -30,16 +30,22 @@ class Served:
     opinion_folder: Path | None = None
 
     @classmethod
-    def of(cls, folders: Sequence[Path], hardware: Hardware, chat: dict[str, Any]) -> "Served":
+    def of(
+        cls,
+        folders: Sequence[Path],
+        hardware: Hardware,
+        chat: dict[str, Any],
+        embedder_url: str | None,
+    ) -> "Served":
         served = cls(hardware, chat)
         # So that a wrong --llm is told now, and not to whoever asks first.
         open_chat(chat.get("llm"), chat.get("llm_url"), hardware)
         for folder in folders:
-            served._open(folder, storage.read_manifest(folder)["kind"])
+            served._open(folder, storage.read_manifest(folder)["kind"], embedder_url)
         served.opened.setdefault("opinion model", OpinionModel.load())
         return served
 
-    def _open(self, folder: Path, kind: str) -> None:
+    def _open(self, folder: Path, kind: str, embedder_url: str | None) -> None:
         if kind == "analysis":
             self.analyses.append(folder)
         elif kind in self.opened:
@@ -47,7 +53,7 @@ class Served:
                 f"{folder} is a second {kind}. Serve one of each kind, or start another server."
             )
         elif kind == "index":
-            self.opened[kind] = self.index_in(folder)
+            self.opened[kind] = self.index_in(folder, embedder_url)
             self.opened[kind].check()
         elif kind == "opinion model":
             self.opened[kind], self.opinion_folder = OpinionModel.load(folder), folder
@@ -58,8 +64,9 @@ class Served:
                 f"{folder} holds an {kind}, which is not served. Open its report.html."
             )
 
-    def index_in(self, folder: Path) -> Index:
-        return Index(folder, workers=self.hardware.asked_workers, device=self.hardware.asked_device)
+    def index_in(self, folder: Path, embedder_url: str | None = None) -> Index:
+        workers, device = self.hardware.asked_workers, self.hardware.asked_device
+        return Index(folder, workers=workers, device=device, embedder_url=embedder_url)
 
     def the(self, kind: str) -> Any:
         if kind not in self.opened:

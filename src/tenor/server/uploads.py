@@ -108,6 +108,8 @@ class Library:
         hardware = self._served.hardware
         try:
             entry.stage = "Reading the reviews"
+            # Whoever drops a file in has not chosen a folder that others may read.
+            entry.folder.parent.mkdir(0o700, parents=True)
             options = {
                 "model": self._served.opinion_folder,
                 "workers": hardware.asked_workers,
