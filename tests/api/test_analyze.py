@@ -205,3 +205,8 @@ def test_any_themes_file_that_tenor_writes_is_read_back(tmp_path):
     again = tenor.analyze(["The lid leaks"], themes=tmp_path / "themes.csv")
     assert_frame_equal(again.theme_terms, first.theme_terms)
     assert set(again.theme_terms["theme"]) >= set(themes)
+
+
+def test_a_review_scraped_twice_counts_once():
+    table = pl.DataFrame({"review_id": [1, 2, 1], "review": "Good", "helpful": [0, 0, 3]})
+    assert tenor.analyze(table).reviews["repeat_of"].to_list() == [None, None, 0]

@@ -1,5 +1,6 @@
 """Threads of messages, as help desks and chat programs export them."""
 
+import polars as pl
 import pytest
 
 import tenor
@@ -31,6 +32,18 @@ THREADS = {
             for role, text in (("system", STAFF), ("user", FIRST), ("user", LATER))
         ]
     },
+    "only the staff marked": {
+        "messages": [
+            {"author": a, "text": t}
+            for a, t in (("Kim", FIRST), ("Support", STAFF), ("Kim", LATER))
+        ]
+    },
+    "blocks of content": {
+        "messages": [
+            {"role": role, "content": [{"type": "text", "text": text}]}
+            for role, text in (("user", FIRST), ("assistant", STAFF), ("user", LATER))
+        ]
+    },
     "flags": {
         "description": FIRST,
         "replies": [{"body": STAFF, "incoming": False}, {"body": LATER, "incoming": True}],
@@ -52,6 +65,20 @@ def test_the_text_is_all_the_customers_words_and_none_of_the_staffs(shape):
 def test_other_peoples_comments_on_a_post_are_not_its_text():
     post = {"text": FIRST, "comments": [{"author": "kim", "text": LATER}]}
     assert tenor.read([post]).table["text"][0] == FIRST
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "rows"),
+    [
+        ("author_type", ["customer", "Agent", "customer"], [0, 2]),
+        ("inbound", ["True", "False", "True"], [0, 2]),
+        ("role", ["user", "admin", "user"], [0, 1, 2]),
+    ],
+)
+def test_the_staffs_rows_are_not_analysed(column, values, rows):
+    analysis = tenor.analyze(pl.DataFrame({"body": [FIRST, STAFF, LATER], column: values}))
+    assert analysis.reviews["row"].to_list() == rows
+    assert len(analysis.summary["notes"]) == 3 - len(rows)
 
 
 def test_a_signature_ends_with_its_message():

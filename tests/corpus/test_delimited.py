@@ -166,3 +166,17 @@ def test_qualtrics_export_is_headed_by_its_questions(write):
 )
 def test_a_last_row_called_average_is_a_review_unless_it_holds_the_mean(write, last, records):
     assert len(read(write(f"review,stars\nGood,5\nFine,4\nBad,2\n{last}\n"))) == records
+
+
+def test_subtotals_and_a_footer_are_not_records_and_a_total_waste_is(write):
+    rows = [
+        "N,Good,5",
+        "N,Bad,2",
+        "North average,,3.5",
+        "S,Total waste,1",
+        ",Total waste,1",
+        "S,Fine,4",
+    ]
+    rows += ["Total,,13", "Made by a spreadsheet,,"]
+    corpus = read(write("\n".join(["region,review,stars", *rows])))
+    assert corpus.role("rating").to_list() == [5, 2, 1, 1, 4]

@@ -141,6 +141,7 @@ def test_bad_date_format_is_an_error(date_format):
         ([4, 5], 0, (1, 5)),
         ([0.5, 3, 4.5, 5], 0, (0.5, 5)),
         ([1, 2, 3, 4, 5], 9, (1, 5)),
+        ([0, 4, 9, 10], 11, (0, 10)),
         ([1, 3, 5], -1, (1, 5)),
         ([1, 3, 5], -99, (1, 5)),
         ([0, 4, 9, 10], 99, (0, 10)),
@@ -188,6 +189,14 @@ def test_a_scale_that_the_ratings_contradict_is_refused():
 )
 def test_ratings_in_words_are_read_under_any_header(header, spellings, ratings):
     assert corpus_of(header, spellings).role("rating").to_list() == ratings
+
+
+def test_a_scale_whose_one_is_the_best_is_turned_round():
+    corpus = corpus_of(
+        "rating", ["1 - Very satisfied", "4 - Dissatisfied", "5 - Very dissatisfied"]
+    )
+    assert corpus.role("rating").to_list() == [5, 2, 1]
+    assert corpus_of("Rating (1 = best)", [1, 4]).role("rating").to_list() == [5, 2]
 
 
 def test_a_count_of_helpful_votes_or_a_yes_is_no_rating():

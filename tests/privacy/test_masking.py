@@ -30,6 +30,8 @@ PERSONAL = {
         "Merci, {06 39 98 12 34}",
         "Tel.: {030/23125123}",
         "whatsapp {+919876543210}",
+        "I am on {0044 20 7946 0958} today",
+        "Use {415–555–0166} instead",
         "fix it {98765 43210}",
         "on 12 May 2026 {020 7946 0958} rang out",
     ],
@@ -65,6 +67,7 @@ PERSONAL = {
         "an die {Lindenstraße 12, 10969 Berlin} geliefert",
         "au {8 rue des Lilas} hier",
         "en {Calle Mayor 5} ayer",
+        "My address is {Rose Cottage, Mill Lane, Testham ZZ9 9ZZ} now",
         "Send it to {PO Box 12}",
         "my postcode is {zz9 9zz}",
     ],
@@ -87,6 +90,7 @@ HARMLESS = [
     "I called 3 times, waited 45 minutes, 10/10 would not. 1 2 3 4 5 6 7 8",
     "Thanks @support, 3 @ 2.50 each",
     "The branch at 40 High Street was shut",
+    "Mobile app 5.12.0.3421, logo@2x.png, 600 800 1200 mm, on the account 2015-2023",
     "The PS4 1TB and the S9 4GB",
 ]
 

@@ -21,6 +21,12 @@ LETTERS = [
     f"{BODY}\n\nThis e-mail and its attachments are confidential. Misuse is a crime.",
     f"CAUTION: This email originated from outside. Beware!\n\n{BODY}",
     f"Agent: Wonderful to meet you!\nCustomer: {BODY}\nAgent: Perfect, thanks!",
+    f"##- Please type your reply above this line -##\n{BODY}",
+    f"----- Forwarded message -----\nFrom: Kim\nDate: Friday\nTo: Help\n\n{BODY}",
+    f"{BODY} Response from the owner: We adore our guests!",
+    f"[09:01] Kim: {BODY}\n[09:02] Sam (Support): Great question!",
+    f"{BODY}\n\nKim Park\nOffice Manager\nHappy Prints",
+    f"{BODY}\nCheers\nkim",
     f"@HappyPrints @great_help {BODY}",
 ]
 OPINIONS = [
@@ -31,6 +37,7 @@ OPINIONS = [
     "Pros:\n-- Good pay, nice people\n-- Free tea",
     "Slow and rude.\nSupport: useless\nCustomer care: none",
     "On Monday they wrote: your refund is late. It still is.",
+    "Awful trip.\nFrom: Leeds\nTo: York\nThe train was filthy.",
     "With regards to the lid, it is awful.\nIt leaks.",
 ]
 SAID = [
@@ -73,6 +80,8 @@ def test_what_only_looks_like_a_letter_is_read_whole(text):
         ("{} View full review", 4),
         ("{}Flag as inappropriate", 1),
         ("[Free sample from the maker] {}", 5),
+        ("{}\nDate of visit: March {n}, 2024", 1),
+        ("I was sent this product for free in return for my review. {}", 3),
         ("Posted by a happy member | {}", 2),
         ("{}\n{n} shoppers found this useful. Was it of use to you?", 1),
         ("{} Thank you for shopping with us, we adore every one of our customers!", 3),
@@ -92,6 +101,8 @@ def test_fixed_text_is_learned_from_the_file(template, every):
         "The battery died.",
         "Highly recommended!",
         "Please call me.",
+        "Please bring back the old version of this kettle.",
+        "I would gladly recommend this to my friends and family.",
         "I will never buy from this awful company again as long as I live.",
     ],
 )

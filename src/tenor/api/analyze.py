@@ -15,6 +15,7 @@ from tenor.api.analysis import KIND, THEMES_FILE, Analysis, file_names
 from tenor.api.groups import grouping
 from tenor.api.opinions import fixed_text_of, read_opinions
 from tenor.corpus import Corpus, Source, read, read_table
+from tenor.corpus.selection import without_staff
 from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress, SavedBatches, Tables
 from tenor.insights.findings import find
@@ -59,7 +60,7 @@ def analyze(
     if xlsx and out is None:
         raise InputError("--xlsx needs a folder to write the workbook in. Name one with -o.")
     hardware = Hardware(workers, device, cluster)
-    whole = read(source, reserved=_ADDED_COLUMNS, **columns)
+    whole = without_staff(read(source, reserved=_ADDED_COLUMNS, **columns))
     corpus = _sampled(whole, sample)
     if classifier is not None:
         from tenor.api.predict import with_labels
@@ -165,10 +166,18 @@ def _conclude(
 
 
 def _as_exported(corpus: Corpus) -> pl.DataFrame:
-    """With the times of day, which tell apart two reviews of one date."""
-    if (dates := corpus.role("date")) is None or corpus.spelled_dates is None:
-        return corpus.table
-    return corpus.table.with_columns(corpus.spelled_dates[corpus.table["row"]].alias(dates.name))
+    """The columns in which a repeated row is equal, with the times of day that dates had."""
+    table = corpus.table
+    if (dates := corpus.role("date")) is not None and corpus.spelled_dates is not None:
+        table = table.with_columns(corpus.spelled_dates[table["row"]].alias(dates.name))
+    if (ids := corpus.role("id")) is None:
+        return table
+    # A review with an id is the same one when a second scrape finds more votes on it.
+    roles = {
+        "row",
+        *(column.name for role in corpus.columns if (column := corpus.role(role)) is not None),
+    }
+    return table.with_columns(pl.when(ids.is_null()).then(pl.exclude(roles)))
 
 
 def _sampled(corpus: Corpus, count: int | None) -> Corpus:

@@ -52,5 +52,7 @@ def analyze(
             **hardware,
             **cluster,
         )
+    for line in analysis.summary["notes"][len(corpus.notes) :]:
+        note(line)
     print(json.dumps(analysis.summary) if as_json else safe(findings(analysis.summary)))
     note(f"\nOpen {out / 'report.html'} for the evidence. The tables are beside it.")

@@ -10,7 +10,7 @@ from tenor.corpus.corpus import Corpus, Field
 from tenor.corpus.dates import parse_dates, placeholders
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import counted, listed, quoted
-from tenor.corpus.ratings import parse_ratings
+from tenor.corpus.ratings import parse_ratings, runs_backwards
 from tenor.corpus.scales import Scale
 from tenor.corpus.sources import Input
 from tenor.corpus.text_columns import stance_of
@@ -43,6 +43,9 @@ def assemble(
                 if spelling.rating_scale:
                     _check_scale(parsed, scale, loaded.name)
                 parsed = _without_codes(role, column, parsed, ~parsed.is_between(*scale), notes)
+                if runs_backwards(column):
+                    parsed = sum(scale) - parsed
+                    notes.append(f"Turned {name!r} round, so that {scale[1]:g} is the best.")
         elif role == "date":
             parsed = parse_dates(column, loaded.name, spelling.date_format)
             must_read = role in asked or bool(spelling.date_format)

@@ -1,7 +1,7 @@
 """Reduce a help desk's or a chat's thread of messages to what the customer wrote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,12 +18,14 @@ _TEXT_KEYS = (
 _WHO = r"author|sender|speaker|from|actor|created by|participant"
 _SPEAKER_KEY = re.compile(rf"(.* )?(({_WHO}|user) (type|role)|{_WHO})|role|type|direction")
 _CUSTOMERS = re.compile(
-    r"(end.?)?user|customer|client|contact|lead|visitor|requester|human|guest|in(bound|coming)"
+    r"(end.?)?user|customer|client|contact|lead|visitor|caller|requester|human|guest|in(bound|coming)"
 )
 _STAFF = re.compile(
-    r"agent|admin|assistant|bot|gpt|team(mate)?|staff|support|operator|system|owner|note|"
+    r"agent|rep|admin|assistant|bot|gpt|team(mate)?|staff|support|operator|system|owner|note|"
     r"out(bound|going)"
 )
+_HELPERS = re.compile(r"agent|assistant|bot")
+_FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _IS_CUSTOMER_KEY = re.compile(r"(is )?(incoming|inbound|(from )?customer)")
 _IS_STAFF_KEY = re.compile(r"(is )?(outgoing|outbound|private|(from )?(agent|staff))")
 
@@ -38,16 +40,46 @@ def with_customers_words(record: Flat, threads: Sequence[list[Flat]]) -> Flat | 
     requester = next((v for k, v in record.items() if words(str(k)) == "requester id"), None)
     for messages in threads:
         said = [
-            (_is_from_customer(message, requester), message[key])
-            for message in messages
-            if (key := _text_key(message))
+            (_is_from_customer(each, requester), text) for each in messages if (text := _text(each))
         ]
-        if any(is_customers is not None for is_customers, _ in said):
+        sides = {is_customers for is_customers, _ in said}
+        if sides - {None}:
             key = _text_key(record) or "text"
             opening = record.get(key) if _opens_with_customer(record, key) else None
-            own = [opening, *(text for is_customers, text in said if is_customers)]
-            return record | {key: BETWEEN_MESSAGES.join(dict.fromkeys(filter(None, own)))}
+            # Where only the staff are marked, the customer goes by their own name.
+            customer = True if True in sides else None
+            own = [text for side, text in said if side is customer]
+            if any(side is False and text == opening for side, text in said):
+                opening = None
+            return record | {
+                key: BETWEEN_MESSAGES.join(dict.fromkeys(filter(None, [opening, *own])))
+            }
     return None
+
+
+def names_a_speaker(column: str) -> bool:
+    return any(
+        key.fullmatch(words(column)) for key in (_SPEAKER_KEY, _IS_CUSTOMER_KEY, _IS_STAFF_KEY)
+    )
+
+
+def staff_values(name: str, values: Collection[str]) -> list[str]:
+    """In a table with a row for each message, the values of a column that mark the staff's."""
+    sides = {v: _is_from_customer({name: _FLAGS.get(v.lower(), v.strip())}, None) for v in values}
+    if set(sides.values()) != {True, False}:
+        return []
+    staff = [value for value, is_customers in sides.items() if not is_customers]
+    # An "admin" or "owner" who answers a survey is a customer too.
+    is_of_a_person = re.fullmatch(r"(user )?(role|type)", words(name))
+    return [] if is_of_a_person and not any(_HELPERS.fullmatch(v.lower()) for v in staff) else staff
+
+
+def _text(message: Flat) -> str | None:
+    if key := _text_key(message):
+        return message[key]
+    parts = message.get("content")
+    blocks = [each for each in parts if isinstance(each, dict)] if isinstance(parts, list) else []
+    return "\n".join(each["text"] for each in blocks if isinstance(each.get("text"), str))
 
 
 def _opens_with_customer(record: Flat, key: str) -> bool:
@@ -68,6 +100,9 @@ def _text_rank(key: str) -> int | None:
 
 
 def _is_from_customer(message: Flat, requester: object) -> bool | None:
+    # Some help desks call their own people users, and then say outright who is a customer.
+    if message.get("type") in ("message", "reply") and message.get("createdBy.type") == "user":
+        return False
     signs = []
     for key, value in message.items():
         name = words(str(key))

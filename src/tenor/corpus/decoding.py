@@ -26,7 +26,7 @@ def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, list[str]
     is_mostly_damaged = damaged > len(text) - len(text.encode("ascii", "ignore")) - damaged
     if encoding and is_mostly_damaged and damaged > 1:
         raise InputError(f"{name} is not in {encoding}.\nName another --encoding, or leave it out.")
-    if not encoding and (is_mostly_damaged or text.count("\0", 0, 100) > 10):
+    if not encoding and (is_mostly_damaged or text[:100].rstrip("\0").count("\0") > 10):
         text = data.decode(used := _guess(data), "replace")
         damaged = _damaged(text, data)
         shown = re.sub(r"^CP(?=125)", "Windows-", used.upper()).replace("CP932", "Shift JIS")
@@ -34,8 +34,8 @@ def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, list[str]
     if damaged:
         line = text.count("\n", 0, text.index(_DAMAGE)) + 1
         notes.append(f"{name} has {counted(damaged, 'damaged character')}, first on line {line}.")
-    # The second mark is the end-of-file character that DOS tools append.
-    return text.removeprefix("\ufeff").removesuffix("\x1a"), notes
+    # DOS tools append an end-of-file mark, and some others pad with NULs.
+    return text.removeprefix("\ufeff").rstrip("\x1a\0"), notes
 
 
 def _known(encoding: str) -> str:

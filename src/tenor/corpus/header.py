@@ -9,6 +9,7 @@ import polars as pl
 
 from tenor.corpus.frames import Part, unique_names
 from tenor.corpus.names import counted, folded, is_question, is_usual_name, quoted
+from tenor.corpus.totals import rows_of_totals
 
 Row = Sequence[str]
 HEAD_ROWS = 100
@@ -137,39 +138,17 @@ def to_part(name: str, records: pl.DataFrame, head: Sequence[Row], layout: Layou
     if layout.header is not None and table.width > 1:
         pairs = zip(table, kept, strict=True)
         is_header = pl.all_horizontal(
-            column.eq_missing(cell or None) for column, (cell, _) in pairs
+            column.str.strip_prefix("\ufeff").eq_missing(cell or None)
+            for column, (cell, _) in pairs
         )
         repeats = pl.select(is_header).to_series()
         if repeats.any():
             table = table.filter(~repeats)
             notes.append(f"Passed over {counted(int(repeats.sum()), 'repeated header')} in {name}.")
-    if table.height > 1 and table.width > 1 and _ends_in_totals(table):
-        table = table.head(-1)
-        notes.append(f"Passed over the row of totals at the end of {name}.")
+    if table.height > 1 and table.width > 1 and (totals := rows_of_totals(table)):
+        table = table.filter(~pl.int_range(pl.len()).is_in(totals))
+        notes.append(f"Passed over {counted(len(totals), 'row')} of totals in {name}.")
     return Part(name, table, notes)
-
-
-def _ends_in_totals(table: pl.DataFrame) -> bool:
-    filled = [column for column in table if column[-1]]
-    if len(filled) < 2 or not all(is_number_or_date(column[-1]) for column in filled[1:]):
-        return False
-    label = filled[0][-1].strip().lower().removesuffix(":")
-    if (filled[0].head(-1) == filled[0][-1]).any():
-        return False
-    # "Average" is also a review, so it has to be borne out by the numbers above it.
-    if label in ("average", "mean"):
-        return any(map(_ends_in_its_mean, filled[1:]))
-    return bool(re.fullmatch(r"(grand )?totals?|sum", label))
-
-
-def _ends_in_its_mean(column: pl.Series) -> bool:
-    spelled = column.str.strip_chars().str.replace(",", ".")
-    numbers = spelled.cast(pl.Float64, strict=False)
-    above, last = numbers.head(-1).drop_nulls(), numbers[-1]
-    if last is None or above.is_empty() or (last in above and last.is_integer()):
-        return False
-    decimals = len(spelled[-1].partition(".")[2])
-    return bool(abs(above.sum() / len(above) - last) <= (0.51 * 10**-decimals if decimals else 0))
 
 
 def grid_to_part(

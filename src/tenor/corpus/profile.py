@@ -14,7 +14,8 @@ _NAME = re.compile(r"[^a-zß-ÿ\s]\S*( +([^a-zß-ÿ\s]\S*|of|the|and|de|la|van|v
 _MISSING = frozenset(["", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"])
 _FLAG = re.compile("true|false|yes|no|y|n", re.IGNORECASE)
 _NOT_WORDS = re.compile(
-    r"[-+$€£]?\d[\d\s.,:/%TZ+-]*|true|false|(https?://|www\.)\S+|\S+@\S+\.\w+"
+    r"[-+$€£]?\d[\d\s.,:/%TZ+-]*|true|false|(https?://|www\.)\S+|\w+/\d\.\d \(.*"
+    r"|\S+@\S+\.\w+"
     r"|\d+ (minute|hour|day|week|month|year|star)s?( ago)?"
     r"|[\[{]\s*([\[{'\"\d].*)?[\]}]?|(?=[a-z_:-]*\d)[\w:=-]{8,}|\d[\d.,]* (out of|of) \d+( \w+)?",
     re.IGNORECASE | re.DOTALL | re.ASCII,
@@ -87,7 +88,7 @@ class Profile:
     def is_names(self) -> bool:
         """Whether cells are single words or capitalised names, as of people, towns or streets."""
         names = [v for v in self.values if _NAME.fullmatch(v) and v != v.swapcase()]
-        shouted = [v for v in names if v.isupper() and v.count(" ") > 2]
+        shouted = [v for v in names if v.count(" ") > 2 and re.fullmatch(r"[^a-z\d]+", v)]
         return self.mean_words < 1.3 or len(names) - len(shouted) >= 0.8 * len(self.values)
 
     @cached_property

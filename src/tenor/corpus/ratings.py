@@ -28,7 +28,7 @@ _FOR, _AGAINST = "satisfied|happy|likely", "(?:dis|un|not )satisfied|(?:un|not )
 _STEPS = {
     rf"terrible|awful|horrible|very (?:poor|bad)|(?:{_UTMOST}) (?:{_AGAINST})": 1.0,
     rf"not at all (?:{_FOR})": 1.0,
-    rf"poor|bad|{_AGAINST}": 1.9,
+    rf"poor|bad|not (?:good|great)|{_AGAINST}": 1.9,
     rf"below average|(?:{_PARTLY}) (?:{_AGAINST})|not (?:very|so) (?:{_FOR})": 2.1,
     r"fair": 2.9,
     rf"average|ok|okay|neutral|so.so|neither \w+ nor \w+|moderately (?:{_FOR})": 3.0,
@@ -46,6 +46,7 @@ _WITH_ITS_SCALE = re.compile(
     r"(?i)(rated )?\d[\d.,]* ?((stars? )?(out of|of|von|sur|su|de|van|av|/) ?(5|10|100)\b"
     r"(\.0)?( [^\W\d]+){0,2}|out of \d+.*|stars?)|[★☆⭐\ufe0f]+"
 )
+_LABELLED = re.compile(r"(\d+)\W+([a-z ]+)\W*")
 _LONGEST = 60
 
 
@@ -110,6 +111,19 @@ def parse_ratings(column: pl.Series, scale: Scale | None) -> tuple[pl.Series, Sc
     # "0/5" is a rating, where a bare 0 may stand for none.
     has_stated_zero = any(value == 0 and top for value, top in read.values())
     return ratings, scale or find_scale(ratings.drop_nulls(), column.name, stated, has_stated_zero)
+
+
+def runs_backwards(column: pl.Series) -> bool:
+    """Whether the lowest number is the best, as in "1 - Very satisfied"."""
+    if re.search(
+        r"(?i)\b1 ?(=|is|-|:) ?(the )?(best|excellent|very (good|satisfied))", column.name
+    ):
+        return True
+    labelled = (
+        _LABELLED.fullmatch(_plain(each)) for each in as_strings(column).drop_nulls().unique()[:50]
+    )
+    steps = sorted((int(m[1]), step) for m in labelled if m and (step := _step(m[2])))
+    return len(steps) > 1 and steps[0][1] > steps[-1][1]
 
 
 def _words_on_their_own_scale(spellings: Collection[str]) -> dict[str, tuple[float, float | None]]:

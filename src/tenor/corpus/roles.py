@@ -99,7 +99,14 @@ def _looks_like_ratings(profile: Profile) -> bool:
     # A column of one word is a status, and one named for labels is for a classifier.
     is_varied = len(plain) > 1 or any(value[0].isdigit() for value in plain)
     is_label = _name_rank("label", profile.name) is not None
-    return is_varied and not is_label and sum(v in plain for v in given) >= 0.9 * len(given)
+    is_of_a_thing = re.search(
+        r"\b(condition|credit|health|priority|severity)\b", words(profile.name)
+    )
+    return (
+        is_varied
+        and not (is_label or is_of_a_thing)
+        and sum(v in plain for v in given) >= 0.9 * len(given)
+    )
 
 
 def _looks_like_dates(profile: Profile) -> bool:

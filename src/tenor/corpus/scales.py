@@ -64,9 +64,18 @@ def _without_codes(ordered: pl.Series) -> pl.Series:
     if len(positive) and (lowest := ordered[0]) < 0:
         is_balanced = -lowest == positive[-1] or (positive[0] == 0 and lowest > -7)
         ordered = ordered if is_balanced else positive
-    low = ordered.filter(ordered != 9)
-    fills_five = len(low) >= _ENOUGH_TO_SEE_A_GAP and low[-1] == 5 and low.n_unique() >= 3
-    return low if fills_five and len(low) > len(ordered) / 2 else ordered
+    ordered = _without_few(ordered, ordered > 10, top=10)
+    return _without_few(ordered, ordered.is_in([8.0, 9.0]), top=5)
+
+
+def _without_few(ordered: pl.Series, suspect: pl.Series, top: int) -> pl.Series:
+    """Without one or two values above a scale that all the others fill."""
+    rest = ordered.filter(~suspect)
+    fills_scale = (
+        len(rest) >= _ENOUGH_TO_SEE_A_GAP and rest.n_unique() >= 3 and rest[-1] in (5, top)
+    )
+    are_few = ordered.filter(suspect).n_unique() <= 2 and suspect.sum() <= len(rest) / 2
+    return rest if fills_scale and are_few else ordered
 
 
 def _starts_at_zero(ordered: pl.Series, high: float) -> bool:

@@ -8,6 +8,7 @@ from datetime import date, datetime
 
 import polars as pl
 
+from tenor.corpus.conversations import names_a_speaker, staff_values
 from tenor.corpus.corpus import Corpus
 from tenor.corpus.days import read_date
 from tenor.corpus.frames import as_strings
@@ -62,6 +63,21 @@ def select(
             "Loosen --where, --since or --until."
         )
     notes.append(f"Selected {int(keep.sum()):,} of {counted(len(corpus), 'record')}.")
+    return _kept(corpus, keep, notes)
+
+
+def without_staff(corpus: Corpus) -> Corpus:
+    """Where each row is a message and a column says whose, only the customers' rows."""
+    for name in filter(names_a_speaker, corpus.table.columns[2:]):
+        cells = as_strings(corpus.table[name])
+        if staff := staff_values(name, cells.drop_nulls().unique().sort().head(20).to_list()):
+            keep = ~cells.is_in(staff).fill_null(False)
+            count = counted(int((~keep).sum()), "message")
+            return _kept(corpus, keep, [f"Left out {count} whose {name!r} is {listed(staff)}."])
+    return corpus
+
+
+def _kept(corpus: Corpus, keep: pl.Series, notes: Sequence[str]) -> Corpus:
     return replace(
         corpus,
         table=corpus.table.filter(keep),

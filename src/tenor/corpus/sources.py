@@ -18,6 +18,7 @@ from tenor.corpus.unpacking import STANDARD_INPUT, Archive
 from tenor.errors import InputError
 
 TABLES = files.DELIMITED | files.JSON | files.BINARY
+_ABOUT_AN_EXPORT = ("manifest", "metadata", "datapackage")
 ContentOf = Callable[[str], bytes]
 
 
@@ -98,7 +99,7 @@ def _parts_in(name: str, content_of: ContentOf, hints: Hints, notes: list[str]) 
     members = [member for member in archive.names if not any(map(_is_hidden, Path(member).parts))]
     if len(members) == 1:
         return [files.read_bytes(members[0], archive.read(members[0]), hints)]
-    tables = [m for m in members if Path(m).suffix.lower() in TABLES]
+    tables = _tables_among(members)
     chosen = _chosen(name, members, tables, notes)
     if tables:
         return [files.read_bytes(member, archive.read(member), hints) for member in tables]
@@ -160,7 +161,7 @@ def _read_folder(folder: Path, hints: Hints, notes: list[str]) -> list[Part]:
     def content_of(name: str) -> bytes:
         return unpacking.load(found[name], name)
 
-    tables = [name for name in found if files.extension(name) in TABLES]
+    tables = _tables_among(list(found))
     if not any(files.extension(name) in TABLES | files.PROSE for name in found):
         # Beside other files, an archive is most likely the one that they were unpacked from.
         tables = [name for name in found if name.lower().endswith(".zip")]
@@ -168,6 +169,12 @@ def _read_folder(folder: Path, hints: Hints, notes: list[str]) -> list[Part]:
     if tables:
         return [part for name in tables for part in _parts_in(name, content_of, hints, notes)]
     return [_documents(_short_name(folder), chosen, content_of, hints, notes)]
+
+
+def _tables_among(names: list[str]) -> list[str]:
+    """Without the file in which an export describes itself."""
+    tables = [name for name in names if files.extension(name) in TABLES]
+    return [name for name in tables if Path(name).stem.lower() not in _ABOUT_AN_EXPORT] or tables
 
 
 def _chosen(place: str, names: list[str], tables: list[str], notes: list[str]) -> list[str]:

@@ -51,6 +51,7 @@ _POSITIVE = re.compile(
     r"(?<!would )you (most )?(like|love|loved|enjoy|enjoyed)(?! to\b))\b|"
     r"^(the )?(likes?|good|best)( points| things?| parts?)?$"
 )
+_OF_THE_STAFF = re.compile(r"\b(note|resolution|action|internal|solution|response|answer)\b")
 _ONE_SIDE = re.compile(r"pro|con|(dis)?liked?s?|(positive|negative)s?( (review|comment|feedback))?")
 _SIDE = re.compile(r"(?i)positive|negative|neutral|mixed|(not )?recommended")
 _OPEN_QUESTION = re.compile(
@@ -135,15 +136,18 @@ def _main_prose(others: Sequence[Profile], chosen: Sequence[Profile]) -> Profile
     """A column with more writing than those with surer names, as a ticket's description has."""
     if any(re.search(r"\breview\b", words(p.name)) for p in chosen):
         return None
-    margin = 2 if any(rank(p.name, _BODIES[:1]) == 0 for p in chosen) else 1
+    is_thin = all(p.mean_words < 4 or p.column.null_count() > len(p.column) / 2 for p in chosen)
+    is_sure = any(rank(p.name, _BODIES[:1]) == 0 for p in chosen)
     written = sum(p.writing for p in chosen)
-    main = [
-        p
-        for p in others
-        if p not in chosen and p.mean_words >= 4 and not p.is_names
-        if p.writing > written * (margin if rank(p.name, _BODIES) is not None else 3 * margin)
-    ]
-    return max(main, key=lambda p: p.writing, default=None)
+
+    def holds_more(other: Profile) -> bool:
+        if rank(other.name, _BODIES) is None:
+            return is_thin and other.writing > 3 * written
+        return (is_thin or not is_sure) and other.writing > written
+
+    prose = (p for p in others if p not in chosen and p.mean_words >= 4 and not p.is_names)
+    customers = (p for p in prose if not _OF_THE_STAFF.search(words(p.name)))
+    return max(filter(holds_more, customers), key=lambda p: p.writing, default=None)
 
 
 def _is_about_something_else(profile: Profile) -> bool:

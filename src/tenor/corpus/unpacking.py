@@ -44,6 +44,10 @@ def load(path: Path, name: str) -> bytes:
                 data = _drain(name, pipe)
     except OSError as error:
         raise InputError(f"{path} could not be opened: {error.strerror}.") from error
+    return _unpacked(name, data)
+
+
+def _unpacked(name: str, data: bytes) -> bytes:
     for start, opener in _OPENERS.items():
         if re.match(start, data):
             with _explained(name):
@@ -74,7 +78,7 @@ class Archive:
 
     def read(self, member: str) -> bytes:
         with _explained(self._name):
-            return self._zip.read(member)
+            return _unpacked(member, self._zip.read(member))
 
 
 @contextmanager

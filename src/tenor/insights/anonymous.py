@@ -18,10 +18,13 @@ def without_details(
             .with_columns(_cut_again("phrase", "phrase_start", "phrase_end"))
             .drop("text")
         )
-    reviews = reviews.with_columns(texts, item=_masked_names(reviews["item"]))
+    # A product's bare id is left, even if it looks like a phone number.
+    items = reviews["item"].drop_nulls().unique()
+    ids = items.filter(items.str.contains(r"^[\w-]+$"))
+    reviews = reviews.with_columns(texts, item=_masked_names(reviews["item"], ids))
     if "tags" in reviews.columns:
         tags = reviews["tags"].explode().unique().drop_nulls()
-        shown = pl.element().replace(tags, _masked_names(tags))
+        shown = pl.element().replace(tags, _masked_names(tags, ids))
         reviews = reviews.with_columns(pl.col("tags").list.eval(shown))
     return reviews, opinions
 
@@ -31,10 +34,10 @@ def _cut_again(column: str, start: str, end: str) -> pl.Expr:
     return pl.when(pl.col(column).is_not_null()).then(pl.coalesce(words, column)).alias(column)
 
 
-def _masked_names(names: pl.Series) -> pl.Series:
-    """Products and groups stay distinct. A bare id is left, even if it looks like a phone."""
+def _masked_names(names: pl.Series, left: pl.Series) -> pl.Series:
+    """Masked names of products or groups are numbered, so that they stay distinct."""
     distinct = names.drop_nulls().unique().sort()
-    distinct = distinct.filter(~distinct.str.contains(r"^[\w-]+$"))
+    distinct = distinct.filter(~distinct.is_in(left.implode()))
     pairs = pl.DataFrame({"name": distinct, "shown": masked_column(distinct)})
     number = pl.int_range(1, pl.len() + 1).over("shown").cast(pl.String)
     pairs = pairs.filter(pl.col("name") != pl.col("shown"))

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 EMAIL, STREET = "e-mail", "address"
 
 EMAIL_ADDRESS = (
-    r"(?<![\w.+%-])[\w.+%'-]{1,64}[@＠][\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[^\W\d_]{2,24}"
+    r"(?<![\w.+%-])[\w.+%'-]{1,64}[@＠][\w-]{1,63}(?:\.[\w-]{1,63}){0,5}(?!\.(?:png|jpe?g|svg))"
+    r"\.[^\W\d_]{2,24}"
 )
 _EMAIL = re.compile(
     rf"{EMAIL_ADDRESS}|\b[\w.+-]{{1,64}} ?[\[(]at[\])] ?[\w-]+"
@@ -18,10 +19,11 @@ _EMAIL = re.compile(
     # At a provider of private mail, an address can be mended however it was mistyped.
     r"|\b[\w.+-]{1,64} ?@ ?(?i:gmail|hotmail|outlook|yahoo|icloud|aol|gmx)"
     r"(?i:[ .,]?co(?:m|\.uk))?\b"
+    r"|\b[\w.+-]{1,64} at (?i:gmail|hotmail|outlook|yahoo|icloud|aol|gmx)(?: dot |\.)com\b"
 )
 
 _NUMBER = r"(?<![\w$€£.,/:-])\d{1,5}[A-Za-z]?(?:[-/]\d{1,4})?"
-_NAME = r"(?:[A-ZÀ-Þ][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
+_NAME = r"(?:[A-ZÀ-Þ][\w'’-]*\.?|\d+(?i:st|nd|rd|th))"
 _PLAIN_KINDS = "street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|crescent|terrace|parkway|pkwy"
 # These are everyday words too: "a 2 TB Hard Drive".
 _OTHER_KINDS = (
@@ -30,14 +32,14 @@ _OTHER_KINDS = (
 )
 _POSTCODE = (
     r"(?:(?i:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2})|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d{5}(?:-\d{3,4})?"
-    r"|(?<=[A-Z]{2} )\d{4})\b"
+    r"|(?<=[A-Z]{2} )\d{4}|\d{4} ?[A-Z]{2}|\d{3} \d\d)\b"
 )
 _FLAT = r"(?i:flat|apt\.?|apartment|suite|unit) ?#?\d{1,4}[A-Za-z]?\b"
 _TOWN = r"[A-ZÀ-Þ][^\W\d]+(?:[ -][A-ZÀ-Þ][^\W\d]+){0,2}"
 _REST = re.compile(
     rf"(?: [NSEW]{{1,2}}\b)?(?:\.?,? {_FLAT})?"
     rf"(?:(?:\.?[,\s]{{1,3}}{_TOWN}){{0,3}}"
-    rf"[,\s]{{1,3}}(?P<postcode>{_POSTCODE})(?:(?<=\d) {_TOWN})?)?"
+    rf"[,\s]{{1,3}}(?P<postcode>{_POSTCODE})(?:(?<![a-z]{{2}})(?<!\d[A-Z]{{2}}) {_TOWN})?)?"
 )
 _ENGLISH = re.compile(
     rf"(?:{_FLAT},? )?{_NUMBER},? (?:"
@@ -74,6 +76,11 @@ _NAMED_POSTCODE = re.compile(
 )
 
 
+_NAMED_ADDRESS = re.compile(
+    rf"\b(?i:address(?: is|:)|lives? at) ((?:[A-Z\d][\w'’.-]*,? ){{2,10}}{_POSTCODE})"
+)
+
+
 def email_addresses(text: str) -> Iterator[tuple[int, int, str]]:
     for match in _EMAIL.finditer(text):
         yield match.end() - len(match[0].lstrip("'")), match.end(), EMAIL
@@ -86,7 +93,7 @@ def street_addresses(text: str) -> Iterator[tuple[int, int, str]]:
         assert rest is not None  # every part of it is optional
         if match.re is _ELSEWHERE or _is_street(match, has_postcode=bool(rest["postcode"])):
             yield match.start(), rest.end(), STREET
-    for match in _NAMED_POSTCODE.finditer(text):
+    for match in (*_NAMED_POSTCODE.finditer(text), *_NAMED_ADDRESS.finditer(text)):
         yield *match.span(1), STREET
 
 

@@ -24,7 +24,8 @@ _LABELS = {blank: f"[{kind}]" for kind, blank in _BLANKS.items()}
 _RUN = re.compile(f"([{''.join(_LABELS)}])\\1*")
 # Every detail has one of these, and most texts have none. Python and Polars both read it.
 _MAY_HOLD_DETAILS = (
-    r"(?i)[@＠]|[\[(]at[\])]|\d{3}|\d\d\D{1,3}\d\d\D{1,3}\d\d|\d[a-z]? ?\d[a-z]{2}\b|box \d"
+    r"(?i)[@＠]|[\[(]at[\])]| at \w+( dot |\.)com|\d{3}|\d\d\D{1,3}\d\d\D{1,3}\d\d"
+    r"|\d[a-z]? ?\d[a-z]{2}\b|box \d"
     r"|\d[a-z]?,? (?:\S+ ){1,3}(?:st|r[od]|ave|b[ol]|l[an]|c[rlito]|t[er]|p[akl]|dr|wa|sq"
     r"|g[ar]|h[iw]|mews|view|rise|loop)|\d,? (?:bis,? )?(?:rue|ave|bou|imp|all|che|quai)"
     r"|(?:str\S*|weg|gasse|allee|platz|laan|gracht|gatan|vej) ?\d"

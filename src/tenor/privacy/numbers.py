@@ -19,7 +19,7 @@ _DIGIT_GROUPS = re.compile(
 _NOT_A_NUMBER_TO_DIAL = re.compile(
     r"(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./ ]\d\d?[-./ ](?:19|20)\d\d|\d\d?[-/]\d\d?[-/]\d\d)"
     r"(?:[ –-]\d\d?\b.*)?"  # a date
-    r"|\d{1,3}(?:\.\d{1,3}){3}|\d+\.\d(?:\..*)?|\d+\.\d+"  # a version, or a decimal
+    r"|\d{1,3}(?:\.\d{1,3}){3}|(?:\d+\.){1,2}\d(?:\.[\d.]*)?|\d+\.\d+"  # a version, or a decimal
     r"|[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000"  # a round amount
     r"|\d{1,4}(?:[.:]\d\d)? ?[–-] ?\d{1,4}(?:[.:]\d\d)?(?<!\b\d{3}-\d{4})|\d+00-\d+00"  # a range
     r"|(?:(?:19|20)\d\d\W*)+|(?:\d\W+)+\d+"  # years, or counting
@@ -33,7 +33,9 @@ _OF_A_THING = re.compile(
     re.IGNORECASE,
 )
 _A_QUANTITY = re.compile(
-    r" ?(?:[%€$£]|(?:dollars|euros?|pounds|usd|eur|birr|points|miles|km|times|steps|bytes)\b)", re.I
+    r" ?(?:[%€$£]|(?:dollars|euros?|pounds|usd|eur|birr|points|miles|km"
+    r"|times|steps|bytes|[mc]m)\b)",
+    re.I,
 )
 _DIALLING = re.compile(
     r"\b(?:(?:tele)?phoned?|tel|telefon\w*|t[ée]l[ée]\w+|mobile?|cell|fax|landline|whatsapp|sms|"
@@ -43,7 +45,7 @@ _DIALLING = re.compile(
 )
 _NAMED = {
     CARD: r"(?:card|visa|mastercard|amex)(?: (?:ending|ends)(?: in| with)?)?|cvv|cvc",
-    ACCOUNT: r"account|acct|a/c|routing|sort|iban|bsb|konto(?:nummer)?",
+    ACCOUNT: r"account|acct?|clabe|a/c|routing|sort|iban|bsb|konto(?:nummer)?",
     IDENTITY: r"ssn|social(?: security)?|(?:national|tax|personal|citizen|voter|my) id|id card|"
     r"identity(?: card)?|passport|(?:driv\w+(?:['’]s)?) licen[sc]e|national insurance|nhs|ni|nino|"
     r"sin|tin|tfn|medicare|aadhaa?r|pan|cpf|dni|nie|nif|bsn|pesel|nric",
@@ -54,6 +56,7 @@ _AFTER_ITS_NAME = re.compile(
     r"(?![,/:]\d)",
     re.IGNORECASE,
 )
+_DATE_OR_YEARS = re.compile(r"\d{4}([.-])\d\d\1\d\d|\d\d([.-])\d\d\2\d{4}|(?:20\d\d[ -]?){2}")
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,4})?\b", re.IGNORECASE)
 # Shapes that nothing else has, each with the python-stdnum module that checks it, if one does.
 _IDENTITY_SHAPES = {
@@ -116,7 +119,7 @@ def _named_numbers(text: str) -> Iterator[Found]:
         name, kind = next(pair for pair in zip(names, _NAMED, strict=True) if pair[0])
         is_part_of_card = kind == CARD and re.search(r"(?i) end|^cv", name)
         is_amount = _A_QUANTITY.match(text, match.end()) or re.fullmatch(r"\d+\.\d\d", number)
-        is_date = re.fullmatch(r"\d{4}([.-])\d\d\1\d\d|\d\d([.-])\d\d\2\d{4}", number)
+        is_date = _DATE_OR_YEARS.fullmatch(number)
         if _digit_count(number) >= (3 if is_part_of_card else 6) and not (is_amount or is_date):
             yield match.end() - len(number.lstrip(" -")), match.end(), kind
 
@@ -151,7 +154,7 @@ def _kind(number: str, before: str) -> str | None:
     digits = re.sub(r"\D", "", number)
     is_of_a_thing = _OF_A_THING.search(before)
     is_grouped_as_card = re.fullmatch(
-        r"[2-6]\d{3}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})", number
+        r"[2-6]\d{3}([ .-])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})", number
     )
     is_bare_card = re.fullmatch(r"3[47]\d{13}|[2-6]\d{15}", number)
     if (is_grouped_as_card or is_bare_card) and _passes("luhn", digits):
@@ -164,6 +167,7 @@ def _kind(number: str, before: str) -> str | None:
 def _is_phone(number: str, digits: str, is_dialled: bool) -> bool:
     import phonenumbers
 
+    number = re.sub(r"^00(?=[1-9]\d{0,2}\W|\d{11})", "+", number.replace("–", "-"))
     is_international = number.lstrip("(").startswith("+")
     has_phone_shape = re.fullmatch(
         r"(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}|\(?0[1-9][\d ()./-]{8,}", number

@@ -23,16 +23,17 @@ _TAKES_A_SIDE = 0.5
 _BREAK = re.compile(r"[.!?…。！？]+\s*(?=\w)|[|\])】:]\s*|\s[-–—•·]\s|\n\s*|\s(?=[\[(【])")
 _CAPITALISED_TAIL = re.compile(r"(?<=[a-z,] )[A-Z]\S*(?: \S+){1,3}\Z")
 _BRACKETED = re.compile(r"[\[(【][^\])】]*[\])】]")
-_OF_THE_WRITER = re.compile(r"(?i)\b(?:i|me|my|we|our|please)\b")
+_OF_THE_WRITER = re.compile(r"(?i)\b(?:i|me|my)\b")
 _LINE = re.compile(r"[^\n]+")
 _WORD = re.compile(r"[^\W\d]{2}")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_NUMBER = re.compile(rf"(?:\b{_MONTH} )?\d+(?:[.,]\d+)*(?: {_MONTH}(?=,? \d))?")
 
 
 @dataclass(frozen=True)
 class Fixed:
     text: str
-    """With every number written as 0, since "3 people found this helpful" is fixed text too."""
+    """With 0 for every number or date, since "3 people found this helpful" is fixed text too."""
     opens: bool
 
     @property
@@ -111,8 +112,11 @@ def _outer_layer(texts: list[str], opens: bool, scores: Scores) -> Iterator[Fixe
     at_edge = str.startswith if opens else str.endswith
     taken: list[str] = []
     for edge in sorted(common, key=lambda edge: (-len(edge), edge)):
-        # Part of a longer fixed text waits for the next layer, which shows whether it is left.
-        if not any(at_edge(longer, edge) for longer in taken):
+        # What only sometimes stands beside a fixed text waits for the next layer.
+        is_whole = all(
+            counts[edge] >= 0.9 * counts[part] for part in _edges(edge, opens) if _WORD.search(part)
+        )
+        if is_whole and not any(at_edge(longer, edge) for longer in taken):
             holders = (text for text in texts if at_edge(text, edge))
             rests = [text[len(edge) :] if opens else text[: -len(edge)] for text in holders]
             if _Candidate(edge, opens, rests, texts).is_fixed(scores):
@@ -133,7 +137,7 @@ class _Candidate:
         share, length = len(self.rests) / len(self.texts), len(self.edge.split())
         if variety < _LEAST_VARIETY:
             return False
-        if share >= _NEARLY_ALL and not _cuts(self.edge):
+        if share >= _NEARLY_ALL:
             # A complaint that many make in the same words is the last thing to lose.
             is_sure = variety >= _WIDE_VARIETY or self._is_label()
             return is_sure or scores([self.edge])[0] > -_TAKES_A_SIDE
@@ -151,9 +155,11 @@ class _Candidate:
         if length >= _PARAGRAPH_WORDS and self._has_own_lines():
             return True
         [score] = scores([self.edge])
-        if is_passage:
-            return score > -_TAKES_A_SIDE
-        return abs(score) < _TAKES_A_SIDE and not _OF_THE_WRITER.search(self.edge)
+        if score <= -_TAKES_A_SIDE or "please" in self.edge.lower():
+            return False
+        # Praise and the first person each suggest a writer. One of them needs more evidence.
+        doubts = (score >= _TAKES_A_SIDE) + bool(_OF_THE_WRITER.search(self.edge))
+        return not doubts or (doubts == 1 and is_passage and share >= _AS_SENTENCE)
 
     def _is_always_the_same(self) -> bool:
         """People would also write it in lower case, without its full stop, or in the middle."""

@@ -3,7 +3,8 @@
 import re
 
 _WHOLE = re.compile(
-    r"(?:one|two|three|four|five) stars?|no (?:negative|positive)|n/a|nan|null|#n/a"
+    r"(?:one|two|three|four|five) stars?|no (?:negative|positive)|n/a|nan|null|#n/a|\(blank\)"
+    r"|#(?:name\?|value!|ref!|div/0!|error!)"
     r"|\[(?:deleted|removed)\]|there are no comments available for this review"
     r"|(?:the user|this guest) didn.t (?:write|leave) a (?:review|comment).*",
     re.IGNORECASE,
