@@ -19,7 +19,7 @@ _LEAST_VARIETY, _WIDE_VARIETY = 3, 20
 # Shares of the texts: for anything at all; for a label; for a long passage; for a short sentence.
 _NEARLY_ALL, _AS_LABEL, _AS_PASSAGE, _AS_SENTENCE = 0.8, 0.01, 0.03, 0.2
 _PASSAGE_WORDS, _PARAGRAPH_WORDS = 8, 20
-_TAKES_A_SIDE = 0.5
+_TAKES_A_SIDE, _CLEAR_PRAISE = 0.5, 0.8
 _BREAK = re.compile(r"[.!?…。！？]+\s*(?=\w)|[|\])】:]\s*|\s[-–—•·]\s|\n\s*|\s(?=[\[(【])")
 _CAPITALISED_TAIL = re.compile(r"(?<=[a-z,] )[A-Z]\S*(?: \S+){1,3}\Z")
 _BRACKETED = re.compile(r"[\[(【][^\])】]*[\])】]")
@@ -158,7 +158,7 @@ class _Candidate:
         if score <= -_TAKES_A_SIDE or "please" in self.edge.lower():
             return False
         # Praise and the first person each suggest a writer. One of them needs more evidence.
-        doubts = (score >= _TAKES_A_SIDE) + bool(_OF_THE_WRITER.search(self.edge))
+        doubts = (score >= _CLEAR_PRAISE) + bool(_OF_THE_WRITER.search(self.edge))
         return not doubts or (doubts == 1 and is_passage and share >= _AS_SENTENCE)
 
     def _is_always_the_same(self) -> bool:
