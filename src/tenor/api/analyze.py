@@ -2,12 +2,11 @@
 
 import os
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 
 from tenor import storage
@@ -15,7 +14,7 @@ from tenor.api.analysis import KIND, THEMES_FILE, Analysis, file_names
 from tenor.api.groups import grouping
 from tenor.api.opinions import fixed_text_of, read_opinions
 from tenor.corpus import Corpus, Source, read, read_table
-from tenor.corpus.selection import without_staff
+from tenor.corpus.selection import sampled, without_staff
 from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress, SavedBatches, Tables
 from tenor.insights.findings import find
@@ -61,7 +60,7 @@ def analyze(
         raise InputError("--xlsx needs a folder to write the workbook in. Name one with -o.")
     hardware = Hardware(workers, device, cluster)
     whole = without_staff(read(source, reserved=_ADDED_COLUMNS, **columns))
-    corpus = _sampled(whole, sample)
+    corpus = sampled(whole, sample)
     if classifier is not None:
         from tenor.api.predict import with_labels
 
@@ -168,8 +167,8 @@ def _conclude(
 def _as_exported(corpus: Corpus) -> pl.DataFrame:
     """The columns in which a repeated row is equal, with the times of day that dates had."""
     table = corpus.table
-    if (dates := corpus.role("date")) is not None and corpus.spelled_dates is not None:
-        table = table.with_columns(corpus.spelled_dates[table["row"]].alias(dates.name))
+    if name := corpus.name_of("date"):
+        table = table.with_columns(corpus.parts.column(" spelled date").alias(name))
     if (ids := corpus.role("id")) is None:
         return table
     # A review with an id is the same one when a second scrape finds more votes on it.
@@ -178,13 +177,6 @@ def _as_exported(corpus: Corpus) -> pl.DataFrame:
         *(column.name for role in corpus.columns if (column := corpus.role(role)) is not None),
     }
     return table.with_columns(pl.when(ids.is_null()).then(pl.exclude(roles)))
-
-
-def _sampled(corpus: Corpus, count: int | None) -> Corpus:
-    if count is None or count >= len(corpus):
-        return corpus
-    rows = np.sort(np.random.default_rng(0).choice(len(corpus), count, replace=False))
-    return replace(corpus, table=corpus.table[rows], field_lengths=corpus.field_lengths[rows])
 
 
 def _given_themes(themes: Source | Themes | None) -> Themes | None:

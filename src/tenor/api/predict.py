@@ -27,6 +27,7 @@ from tenor.models.chat import open_chat
 from tenor.models.cross_encoder import ENTAILMENT
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
+from tenor.parts import Parts
 
 if TYPE_CHECKING:
     from tenor.api.estimator import Classifier
@@ -152,8 +153,10 @@ def with_labels(corpus: Corpus, model: ModelSource, hardware: Hardware) -> Corpu
     )
     labels = found.group_by("row").agg(pl.col("label").str.join("; "))
     corpus = read(corpus, reserved=["label"])
-    table = corpus.table.join(labels, on="row", how="left", maintain_order="left")
-    return replace(corpus, table=table, renamed=corpus.renamed | {"label": "label"})
+    parts = Parts.of(
+        p.join(labels, on="row", how="left", maintain_order="left") for p in corpus.parts
+    )
+    return replace(corpus, parts=parts, renamed=corpus.renamed | {"label": "label"})
 
 
 def opened(model: ModelSource) -> Trained:

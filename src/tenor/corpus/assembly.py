@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 
-import numpy as np
 import polars as pl
 
-from tenor.corpus.corpus import Corpus, Field
+from tenor.corpus.corpus import SPELLED_DATE, Corpus, Field, length_column
 from tenor.corpus.dates import parse_dates, placeholders
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import counted, listed, quoted
@@ -15,6 +15,7 @@ from tenor.corpus.scales import Scale
 from tenor.corpus.sources import Input
 from tenor.corpus.text_columns import stance_of
 from tenor.errors import InputError
+from tenor.parts import Parts
 
 
 @dataclass(frozen=True)
@@ -33,56 +34,68 @@ def assemble(
     spelling: Spelling,
     reserved: Collection[str],
 ) -> Corpus:
-    table, notes, scale = loaded.table, list(loaded.notes), None
-    for role, name in chosen.items():
-        column = loaded.table[name]
-        if role == "rating":
-            parsed, scale = parse_ratings(column, spelling.rating_scale)
-            notes += _unread(role, column, parsed, loaded.name, role in asked)
-            if scale:
-                if spelling.rating_scale:
-                    _check_scale(parsed, scale, loaded.name)
-                parsed = _without_codes(role, column, parsed, ~parsed.is_between(*scale), notes)
-                if runs_backwards(column):
-                    parsed = sum(scale) - parsed
-                    notes.append(f"Turned {name!r} round, so that {scale[1]:g} is the best.")
-        elif role == "date":
-            parsed = parse_dates(column, loaded.name, spelling.date_format)
-            must_read = role in asked or bool(spelling.date_format)
-            notes += _unread(role, column, parsed, loaded.name, must_read)
-            parsed = _without_codes(role, column, parsed, placeholders(parsed), notes)
-        elif role == "label":
-            continue
-        elif column.dtype.is_numeric():
-            parsed = as_strings(column)
-        else:
-            parsed = as_strings(column)
-            parsed = (parsed if role == "id" else parsed.str.strip_chars()).replace("", None)
-        table = table.with_columns(parsed.alias(name))
+    notes, scale, parsed = list(loaded.notes), None, {}
+    # Only these two columns are ever held whole, since each is read by what all its values show.
+    if name := chosen.get("rating"):
+        column = loaded.table.column(name)
+        ratings, scale = parse_ratings(column, spelling.rating_scale)
+        notes += _unread("rating", column, ratings, loaded.name, "rating" in asked)
+        if scale and spelling.rating_scale:
+            _check_scale(ratings, scale, loaded.name)
+        parsed[name] = _on_scale(column, ratings, scale, notes) if scale else ratings
+    if name := chosen.get("date"):
+        column = loaded.table.column(name)
+        dates = parse_dates(column, loaded.name, spelling.date_format)
+        must_read = "date" in asked or bool(spelling.date_format)
+        notes += _unread("date", column, dates, loaded.name, must_read)
+        parsed[name] = _without_codes("date", column, dates, placeholders(dates), notes)
     for role, option, value in (
         ("date", "--date-format", spelling.date_format),
         ("rating", "--rating-scale", spelling.rating_scale),
     ):
         if value and role not in chosen:
             notes.append(f"{option} was not used, since no {role} column was found: see --{role}.")
-    texts = [as_strings(loaded.table[name]).fill_null("") for name in fields]
-    lengths = np.zeros((table.height, len(fields)), dtype=np.int64)
-    for i, column in enumerate(texts):
-        lengths[:, i] = column.str.len_chars().to_numpy()
-    others = table.drop(fields)
-    renamed = _new_names(others.columns, {"row", "text", *reserved})
-    own = [pl.int_range(table.height, eager=True).alias("row"), _joined(texts, table.height)]
+    others = [name for name in loaded.table.columns if name not in fields]
+    renamed = _new_names(others, {"row", "text", *reserved})
+
+    def assembled(place: slice, part: pl.DataFrame) -> pl.DataFrame:
+        texts = [as_strings(part[name]).fill_null("") for name in fields]
+        table = part.with_columns(
+            *(column[place].alias(name) for name, column in parsed.items()),
+            *(_key(role, part[chosen[role]]) for role in ("item", "user", "id") if role in chosen),
+        )
+        return pl.DataFrame(
+            [
+                pl.int_range(place.start, place.stop, eager=True).alias("row"),
+                _joined(texts, len(part)),
+                *table.select(others).rename(renamed),
+                *(each.str.len_chars().alias(length_column(at)) for at, each in enumerate(texts)),
+                *([part[chosen["date"]].alias(SPELLED_DATE)] if "date" in chosen else []),
+            ]
+        )
+
     return Corpus(
-        table=pl.DataFrame([*own, *others.rename(renamed)]),
+        parts=Parts.of(starmap(assembled, loaded.table.with_places())),
         columns={**({"text": list(fields)} if fields else {}), **chosen},
         fields=tuple(Field(name, stance_of(name)) for name in fields),
-        field_lengths=lengths,
         rating_scale=scale,
         name=loaded.name,
         notes=tuple(notes),
         renamed=renamed,
-        spelled_dates=loaded.table[chosen["date"]] if "date" in chosen else None,
     )
+
+
+def _key(role: str, column: pl.Series) -> pl.Series:
+    keys = as_strings(column)
+    return (keys if role == "id" else keys.str.strip_chars()).replace("", None)
+
+
+def _on_scale(column: pl.Series, ratings: pl.Series, scale: Scale, notes: list[str]) -> pl.Series:
+    ratings = _without_codes("rating", column, ratings, ~ratings.is_between(*scale), notes)
+    if not runs_backwards(column):
+        return ratings
+    notes.append(f"Turned {column.name!r} round, so that {scale[1]:g} is the best.")
+    return sum(scale) - ratings
 
 
 def _check_scale(ratings: pl.Series, scale: Scale, source: str) -> None:
@@ -135,9 +148,7 @@ def _joined(texts: Sequence[pl.Series], height: int) -> pl.Series:
         return (texts[0] if texts else pl.repeat("", height, eager=True)).alias("text")
     fields = pl.DataFrame({str(i): column for i, column in enumerate(texts)})
     joined = pl.concat_str(pl.all().replace("", None), separator="\n", ignore_nulls=True)
-    # Joining everything at once takes three times the text's size in passing.
-    slices = [part.select(text=joined.fill_null("")) for part in fields.iter_slices(5_000)]
-    return pl.concat(slices, rechunk=False).to_series()
+    return fields.select(text=joined.fill_null("")).to_series()
 
 
 def _new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]:
@@ -156,8 +167,12 @@ def _new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]
 
 
 def with_reserved(corpus: Corpus, reserved: Collection[str]) -> Corpus:
-    renamed = _new_names(corpus.table.columns[2:], reserved)
+    renamed = _new_names(corpus.other_columns, reserved)
     if not renamed:
         return corpus
     earlier = {old: renamed.get(new, new) for old, new in corpus.renamed.items()}
-    return replace(corpus, table=corpus.table.rename(renamed), renamed=renamed | earlier)
+    return replace(
+        corpus,
+        parts=corpus.parts.lazily(lambda frame: frame.rename(renamed)),
+        renamed=renamed | earlier,
+    )

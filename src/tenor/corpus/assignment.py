@@ -11,6 +11,8 @@ from tenor.corpus.sources import Input
 from tenor.corpus.text_columns import choose_text, prose_passed_over
 from tenor.errors import InputError
 
+_SAMPLE_ROWS = 20_000
+
 
 def assign_roles(
     loaded: Input,
@@ -21,7 +23,7 @@ def assign_roles(
     has_date_format: bool,
 ) -> tuple[list[str], dict[str, str], list[str]]:
     """The text columns, the column of each other role that has one, and notes on near misses."""
-    columns = loaded.table.columns
+    columns, sample = loaded.table.columns, loaded.table.sample(_SAMPLE_ROWS)
     fields = list(dict.fromkeys(find_column(n, columns, loaded.name, "--text") for n in texts))
     chosen = {
         role: find_column(name, columns, loaded.name, f"--{role}")
@@ -29,7 +31,7 @@ def assign_roles(
         if name.casefold() != "none" or match_column(name, columns)
     }
     _check_distinct(fields, chosen)
-    profiles = [Profile(column) for column in loaded.table]
+    profiles = [Profile(column) for column in sample]
 
     def free() -> list[Profile]:
         return [p for p in profiles if p.name not in (*fields, *chosen.values())]
@@ -45,7 +47,7 @@ def assign_roles(
         # A bare "title" may be a review's or an item's, so it waits for the text to be chosen.
         for role in ("item", "user"):
             pick(role, [p for p in free() if folded(p.name) != "title"])
-        items = loaded.table[chosen["item"]] if "item" in chosen else None
+        items = sample[chosen["item"]] if "item" in chosen else None
         try:
             fields = choose_text(free(), items, loaded.name)
         except InputError:
@@ -99,7 +101,7 @@ def _check_text_found(loaded: Input, fields: Sequence[str]) -> None:
             f"Name one with --text. Its columns are {listed(loaded.table.columns, most=40)}."
         )
     for file, columns in loaded.columns_by_file:
-        if not set(fields) & set(columns):
+        if not set(map(folded, fields)) & set(map(folded, columns)):
             raise InputError(
                 f"{file} has no column {listed(fields)}, which holds the text in other files. "
                 f"Its columns are {listed(columns, most=40)}.\n"

@@ -1,7 +1,9 @@
 """The corpus: what the reader returns and every verb takes."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from html import escape
 from typing import Literal, cast
 
@@ -10,6 +12,14 @@ import numpy.typing as npt
 import polars as pl
 
 from tenor.corpus.names import find_column
+from tenor.parts import Parts
+
+# No column of the input has a name that starts with a space.
+SPELLED_DATE = " spelled date"
+
+
+def length_column(field: int) -> str:
+    return f" length {field}"
 
 
 @dataclass(frozen=True)
@@ -24,56 +34,77 @@ class Field:
 class Corpus:
     """Records with their text, and what the reader made of the other columns."""
 
-    table: pl.DataFrame
-    """`row`, `text`, then the input's other columns."""
+    parts: Parts
+    """The columns of `table`, then each field's length and the date as it was written."""
     columns: dict[str, str | list[str]]
     """The input's column for each role that was found; a list for "text"."""
     fields: tuple[Field, ...]
-    field_lengths: npt.NDArray[np.int64]
-    """Code points of each field in `text`, a row per record. One newline parts filled fields."""
     rating_scale: tuple[float, float] | None = None
     name: str = "table"
     notes: tuple[str, ...] = ()
     renamed: dict[str, str] = field(default_factory=dict)
     """The name in `table` of each input column whose own name was taken."""
-    spelled_dates: pl.Series | None = None
-    """The date column as it was written, by `row`, with any time of day."""
+    is_selection: bool = False
+    """Whether the user asked for only some of the input's records."""
 
     def __len__(self) -> int:
-        return self.table.height
+        return len(self.parts)
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """`row`, `text`, then the input's other columns, all in memory."""
+        return self.parts.select("row", "text", *self.other_columns).collect()
+
+    @property
+    def other_columns(self) -> list[str]:
+        return [name for name in self.parts.columns[2:] if not name.startswith(" ")]
+
+    @cached_property
+    def field_lengths(self) -> npt.NDArray[np.int64]:
+        """Code points of each field in `text`, a row per record. A newline parts filled fields."""
+        lengths = self.parts.select("row", *map(length_column, range(len(self.fields))))
+        return lengths.collect().to_numpy()[:, 1:]
+
+    def in_parts(self) -> Iterator["Corpus"]:
+        """The records in order, as corpora that each fit in memory."""
+        return (replace(self, parts=Parts([part.lazy()], [len(part)])) for part in self.parts)
+
+    def filter(self, keep: pl.Series, *notes: str) -> "Corpus":
+        return replace(self, parts=self.parts.filter(keep), notes=(*self.notes, *notes))
+
+    def name_of(self, role: str) -> str | None:
+        """The name in `table` of the column that plays a role, such as "rating"."""
+        column = self.columns.get(role)
+        return "text" if isinstance(column, list) else column and self.renamed.get(column, column)
 
     def role(self, name: str) -> pl.Series | None:
-        """The parsed column that plays a role, such as "rating", if there is one."""
-        column = self.columns.get(name)
-        if column is None:
-            return None
-        if isinstance(column, list):
-            return self.table["text"]
-        return self.table[self.renamed.get(column, column)]
+        """The parsed column that plays a role, if there is one."""
+        return self.parts.column(column) if (column := self.name_of(name)) else None
 
     @property
     def date_range(self) -> tuple[date, date] | None:
         """The first and last day, if any record has a date."""
         dates = self.role("date")
-        if dates is None or (dates := dates.drop_nulls()).is_empty():
+        if dates is None or not dates.count():
             return None
         return cast(date, dates.min()), cast(date, dates.max())
 
     def column(self, name: str) -> pl.Series:
         """A column by the name that the user typed, in any letter case."""
+        return self.parts.column(self.expression(name))
+
+    def expression(self, name: str) -> pl.Expr:
+        """The same, for a query over `parts`."""
         fields = [field.name for field in self.fields]
         own = [column for column in ("row", "text") if column not in fields]
-        others = self.table.columns[2:]
-        found = find_column(name, [*fields, *self.renamed, *others, *own], self.name)
-        if found in fields:
-            return self._field_text(fields.index(found))
-        return self.table[self.renamed.get(found, found)]
-
-    def _field_text(self, index: int) -> pl.Series:
-        before = self.field_lengths[:, :index]
-        starts = pl.Series(before.sum(axis=1) + (before > 0).sum(axis=1))
-        text = pl.col("text").str.slice(starts, pl.Series(self.field_lengths[:, index]))
-        return self.table.select(text.alias(self.fields[index].name)).to_series()
+        found = find_column(name, [*fields, *self.renamed, *self.other_columns, *own], self.name)
+        if found not in fields:
+            return pl.col(self.renamed.get(found, found))
+        if len(fields) == 1:
+            return pl.col("text").alias(found)
+        *before, length = (pl.col(length_column(at)) for at in range(fields.index(found) + 1))
+        start = sum((each + (each > 0) for each in before), pl.lit(0))
+        return pl.col("text").str.slice(start, length).alias(found)
 
     def _summary(self) -> str:
         roles = "; ".join(
@@ -87,4 +118,4 @@ class Corpus:
 
     def _repr_html_(self) -> str:
         lines = "".join(f"<p>{escape(line)}</p>" for line in (self._summary(), *self.notes))
-        return f"<div>{lines}{self.table.head(5)._repr_html_()}</div>"
+        return f"<div>{lines}{next(self.in_parts()).table.head(5)._repr_html_()}</div>"

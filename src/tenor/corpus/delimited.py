@@ -21,19 +21,21 @@ from tenor.corpus.header import (
 from tenor.corpus.names import counted, quoted
 from tenor.corpus.records import NO_SEPARATOR, Dialect, Record, long_cells, records, unclosed_quote
 from tenor.errors import InputError
+from tenor.parts import Parts
 
 _SEPARATORS = "\t,;|"
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _BATCH_CELLS = 25_000
 
 
-def read_delimited(name: str, text: str, named: Collection[str]) -> Part:
+def read_delimited(name: str, text: str, more: Iterable[str], named: Collection[str]) -> Part:
+    """`text` is the start of the file, and `more` the blocks of lines that follow."""
     with long_cells():
         if declared := _DECLARED.match(text):
             text, dialect = text[declared.end() :], Dialect(declared[1])
         else:
             dialect = _choose_dialect(text, named)
-        stream = records(name, text, dialect)
+        stream = records(name, chain([text], more), dialect)
         head = list(islice(stream, HEAD_ROWS))
         rows = [record.cells for record in head]
         layout = find_layout(rows, named)
@@ -41,9 +43,9 @@ def read_delimited(name: str, text: str, named: Collection[str]) -> Part:
         limits.check_width(name, width)
         short: list[int] = []
         body = _fitted(name, chain(head[layout.first_record :], stream), width, short)
-        part = to_part(name, _grid(body, width), rows, layout)
-    if part.table.width == 1:
-        part.notes += _on_a_lone_long_cell(name, part.table.to_series())
+        part = to_part(name, Parts.of(_grids(body, width)), rows, layout)
+    if len(part.table.columns) == 1:
+        part.notes += _on_a_lone_long_cell(name, part.table.scan())
     if short:
         part.notes.append(
             f"{name} has {counted(len(short), 'record')} with too few cells, first on line "
@@ -52,9 +54,9 @@ def read_delimited(name: str, text: str, named: Collection[str]) -> Part:
     return part
 
 
-def _on_a_lone_long_cell(name: str, cells: pl.Series) -> list[str]:
+def _on_a_lone_long_cell(name: str, cells: pl.LazyFrame) -> list[str]:
     """With one column, an open quote that a later 12" closes leaves a file that is valid."""
-    long = cells.filter(cells.str.contains("[\r\n]"))
+    long = cells.filter(pl.first().str.contains("[\r\n]")).head(2).collect().to_series()
     if len(long) != 1 or not long[0][-1].isdigit():
         return []
     return [
@@ -75,7 +77,7 @@ def _sample(text: str, dialect: Dialect) -> list[list[str]]:
     rows: list[list[str]] = []
     # A wrong separator breaks the quoting; a real fault is reported by the full pass.
     with suppress(InputError):
-        for record in islice(records("", text, dialect), HEAD_ROWS):
+        for record in islice(records("", [text], dialect), HEAD_ROWS):
             rows.append(record.cells[: limits.MAX_COLUMNS + 1])
     return rows
 
@@ -144,11 +146,10 @@ def _fitted(name: str, body: Iterable[Record], width: int, short: list[int]) -> 
             yield (cells + [""] * width)[:width]
 
 
-def _grid(rows: Iterator[list[str]], width: int) -> pl.DataFrame:
-    """Rows as a frame, in batches so that few Python strings are alive at once."""
+def _grids(rows: Iterator[list[str]], width: int) -> Iterator[pl.DataFrame]:
+    """Rows as frames, in batches so that few Python strings are alive at once."""
     schema = dict.fromkeys(map(str, range(width)), pl.String)
-    batches = [pl.DataFrame(schema=schema)]
+    yield pl.DataFrame(schema=schema)
     while batch := list(islice(rows, max(1_000, _BATCH_CELLS // width))):
         columns = dict(zip(schema, zip(*batch, strict=True), strict=True))
-        batches.append(pl.DataFrame(columns, schema=schema).select(pl.all().replace("", None)))
-    return pl.concat(batches, rechunk=False)
+        yield pl.DataFrame(columns, schema=schema).select(pl.all().replace("", None))

@@ -2,21 +2,24 @@
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
 from tenor.corpus import limits
-from tenor.corpus.decoding import decode
+from tenor.corpus.decoding import Text
 from tenor.corpus.delimited import is_table, read_delimited
-from tenor.corpus.frames import Part
+from tenor.corpus.frames import Part, flattened
 from tenor.corpus.json_records import read_json
 from tenor.corpus.records import lines
-from tenor.corpus.unpacking import PACKED_ENDING, load
+from tenor.corpus.unpacking import PACKED_ENDING, opened, start_of, whole
 from tenor.corpus.workbook import read_workbook
 from tenor.errors import InputError
+from tenor.parts import PART_ROWS, Parts
 
 DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 JSON = {".json", ".jsonl", ".ndjson"}
@@ -43,56 +46,80 @@ def extension(path: Path | str) -> str:
     return Path(PACKED_ENDING.sub("", Path(path).name.lower())).suffix
 
 
-def read_bytes(name: str, data: bytes, hints: Hints) -> Part:
-    if data.startswith(b"PAR1") and (extension(name) in BINARY or data.endswith(b"PAR1")):
-        return _read_parquet(name, data)
-    if data.startswith(_WORKBOOK_STARTS):
-        return read_workbook(name, data, hints.named)
-    text, notes = text_of(name, data, hints.encoding)
-    del data
-    part = _read_text(name, text, hints.named)
-    return Part(name, part.table, notes + part.notes)
-
-
-def _read_text(name: str, text: str, named: Collection[str]) -> Part:
-    suffix = extension(name)
-    if text.startswith("```"):
-        # A table pasted from a chat or a README keeps its fence. Line numbers stay as they were.
-        text = re.sub(r"\A```\w*|(?<=\n)```\s*\Z", "", text)
-    if re.fullmatch(r"[\s,;]*+", text):
-        return Part(name, pl.DataFrame())
-    if suffix in JSON or _JSON_START.match(text):
-        return read_json(name, text, named)
-    if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
-        raise InputError(f"{name} holds HTML or XML.\nExport the records as {_FORMATS}.")
-    if suffix in DELIMITED or is_table(text, named):
-        return read_delimited(name, text, named)
-    texts = [line.rstrip("\r\n") for line in lines(text) if not line.isspace()]
-    return Part(name, pl.DataFrame({"text": texts}, schema={"text": pl.String}))
+def read_file(name: str, file: IO[bytes], hints: Hints) -> Part:
+    start = start_of(file)
+    if start.startswith(b"PAR1") and (extension(name) in BINARY or _ends_as_parquet(file)):
+        return Part(name, Parts.of(map(flattened, _parquet_slices(name, file))))
+    if start.startswith(_WORKBOOK_STARTS):
+        return read_workbook(name, whole(name, file), hints.named)
+    text = Text(name, file, hints.encoding)
+    part = _read_text(name, _unfenced(_checked(name, text.blocks())), hints.named)
+    return Part(name, part.table, text.notes + part.notes)
 
 
 def read_document(path: Path, name: str, encoding: str | None = None) -> tuple[str, list[str]]:
-    return text_of(name, load(path, name), encoding)
+    with opened(path, name) as file:
+        return text_of(name, file, encoding)
 
 
-def text_of(name: str, data: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    """The text, and notes on how it was read."""
-    text, notes = decode(name, data, encoding)
-    start = text[:4096]
+def text_of(name: str, file: IO[bytes], encoding: str | None) -> tuple[str, list[str]]:
+    """The whole text, and notes on how it was read."""
+    limits.check_size(name, file.seek(0, io.SEEK_END))
+    text = Text(name, file, encoding)
+    return "".join(_checked(name, text.blocks())), text.notes
+
+
+def _checked(name: str, blocks: Iterator[str]) -> Iterator[str]:
+    start = (first := next(blocks))[:4096]
     if start.startswith("%PDF-") or len(_CONTROL.findall(start)) > max(1, len(start) / 50):
         raise InputError(f"{name} is not text in a known encoding.\nSave it as UTF-8 {_FORMATS}.")
-    return text, notes
+    return chain([first], blocks)
 
 
-def _read_parquet(name: str, data: bytes) -> Part:
+def _unfenced(blocks: Iterator[str]) -> Iterator[str]:
+    """A table pasted from a chat or a README keeps its fence. Line numbers stay as they were."""
+    if not (first := next(blocks)).startswith("```"):
+        return chain([first], blocks)
+    return iter([re.sub(r"\A```\w*|(?<=\n)```\s*\Z", "", first + "".join(blocks))])
+
+
+def _read_text(name: str, blocks: Iterator[str], named: Collection[str]) -> Part:
+    """The first block shows the format."""
+    suffix, head = extension(name), next(blocks)
+    while re.fullmatch(r"[\s,;]*+", head):
+        if (more := next(blocks, None)) is None:
+            return Part(name, Parts.held(pl.DataFrame()))
+        head += more
+    if suffix in JSON or _JSON_START.match(head):
+        return read_json(name, head, blocks, named)
+    if re.match(r"\s*<(!doctype|html|\?xml)", head, re.IGNORECASE):
+        raise InputError(f"{name} holds HTML or XML.\nExport the records as {_FORMATS}.")
+    if suffix in DELIMITED or is_table(head, named):
+        return read_delimited(name, head, blocks, named)
+    texts = (
+        [line.rstrip("\r\n") for line in lines(block) if not line.isspace()]
+        for block in chain([head], blocks)
+    )
+    return Part(name, Parts.of(pl.DataFrame({"text": each}, {"text": pl.String}) for each in texts))
+
+
+def _ends_as_parquet(file: IO[bytes]) -> bool:
+    file.seek(-4, io.SEEK_END)
+    return file.read() == b"PAR1"
+
+
+def _parquet_slices(name: str, file: IO[bytes]) -> Iterator[pl.DataFrame]:
+    # Polars streams from a path, and a pipe or an archive's member has none.
+    has_path = isinstance(file, io.BufferedReader)
     try:
-        scan = pl.scan_parquet(io.BytesIO(data))
-        if scan.select(pl.len()).collect().item() > limits.MAX_PARQUET_ROWS:
+        scan = pl.scan_parquet(str(file.name) if has_path else whole(name, file), glob=False)
+        if (rows := scan.select(pl.len()).collect().item()) > limits.MAX_PARQUET_ROWS:
             raise InputError(
                 f"{name} has more than {limits.MAX_PARQUET_ROWS:,} rows, the limit for one file.\n"
                 "Split it, and read the parts one at a time."
             )
-        return Part(name, scan.collect())
+        for first in range(0, max(rows, 1), PART_ROWS):
+            yield scan.slice(first, PART_ROWS).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(
             f"{name} is a Parquet file that is damaged or cut short.\nExport or download it again."

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from tenor.corpus.names import folded
+from tenor.parts import Parts
 
 
 @dataclass
@@ -17,7 +18,7 @@ class Part:
     """The table from one file, and what the user should know about how it was read."""
 
     name: str
-    table: pl.DataFrame
+    table: Parts
     notes: list[str] = field(default_factory=list)
 
 
@@ -109,30 +110,44 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
     return from_columns((column.name for column in columns), columns)
 
 
-def aligned(tables: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
-    """Give each column the spelling that it has in the first table to hold it."""
+def stacked(tables: Sequence[Parts]) -> Parts:
+    """Rows of all the tables, lined up by name. A column whose types disagree becomes strings."""
+    if len(tables) == 1 == len(tables[0].frames):
+        return tables[0].lazily(lambda frame: frame.cast({pl.Null: pl.String}))
     spellings: dict[str, str] = {}
-    renamed = []
-    for table in tables:
-        keys = [folded(name) for name in table.columns]
-        if len(set(keys)) == len(keys):
-            names = map(spellings.setdefault, keys, table.columns)
-            table = table.rename(dict(zip(table.columns, names, strict=True)))
-        renamed.append(table)
-    return renamed
 
+    def respelled(frame: pl.LazyFrame) -> pl.LazyFrame:
+        """Each column gets the spelling that it has in the first table to hold it."""
+        columns = frame.collect_schema().names()
+        if len(keys := dict.fromkeys(map(folded, columns))) < len(columns):
+            return frame
+        return frame.rename(
+            dict(zip(columns, map(spellings.setdefault, keys, columns), strict=True))
+        )
 
-def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """Rows of all the tables. A column whose types disagree becomes strings."""
+    parts = Parts.joined(tables).lazily(respelled)
     types: dict[str, set[pl.DataType]] = {}
-    for table in tables:
-        for name, dtype in table.schema.items():
-            if dtype != pl.Null:
-                types.setdefault(name, set()).add(dtype)
-    mixed = {
-        name
-        for name, seen in types.items()
-        if len(seen) > 1 and not all(dtype.is_numeric() for dtype in seen)
-    }
-    agreed = [t.with_columns(as_strings(t[name]) for name in mixed & {*t.columns}) for t in tables]
-    return pl.concat(agreed, how="diagonal_relaxed", rechunk=False)
+    for frame in parts.frames:
+        for name, dtype in frame.collect_schema().items():
+            types.setdefault(name, set()).update({dtype} - {pl.Null()})
+    schema = {name: _common_type(seen) for name, seen in types.items()}
+
+    def conformed(frame: pl.LazyFrame) -> pl.LazyFrame:
+        own = frame.collect_schema()
+        added = frame.with_columns(pl.lit(None).alias(name) for name in schema if name not in own)
+        return added.select(_as_type(name, own.get(name), dtype) for name, dtype in schema.items())
+
+    return parts.lazily(conformed)
+
+
+def _common_type(seen: set[pl.DataType]) -> pl.DataType:
+    if len(seen) > 1 and all(dtype.is_numeric() for dtype in seen):
+        empty = (pl.DataFrame(schema={"": dtype}) for dtype in seen)
+        return pl.concat(empty, how="vertical_relaxed").dtypes[0]
+    return next(iter(seen)) if len(seen) == 1 else pl.String()
+
+
+def _as_type(name: str, own: pl.DataType | None, wanted: pl.DataType) -> pl.Expr:
+    if wanted == pl.String and own not in (None, pl.String):
+        return pl.col(name).map_batches(as_strings, pl.String, is_elementwise=True)
+    return pl.col(name).cast(wanted)

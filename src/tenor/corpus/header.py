@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import polars as pl
 
 from tenor.corpus.frames import Part, unique_names
 from tenor.corpus.names import counted, folded, is_question, is_usual_name, quoted
 from tenor.corpus.totals import rows_of_totals
+from tenor.parts import Parts
 
 Row = Sequence[str]
 HEAD_ROWS = 100
@@ -116,17 +118,14 @@ def _lone_header(cells: Sequence[str]) -> int | None:
     return 0 if asks_reader and is_question(cells[0]) else None
 
 
-def to_part(name: str, records: pl.DataFrame, head: Sequence[Row], layout: Layout) -> Part:
+def to_part(name: str, records: Parts, head: Sequence[Row], layout: Layout) -> Part:
     """Name the columns of the records, and drop what spreadsheets leave around a table."""
-    header = [] if layout.header is None else list(head[layout.header])
-    header = (header + [""] * records.width)[: records.width]
-    kept = [
-        (cell, column)
-        for cell, column in zip(header, records, strict=True)
-        if cell.strip() or column.null_count() < len(column)
-    ]
-    names = unique_names(cell for cell, _ in kept)
-    table = pl.DataFrame([column.alias(new) for new, (_, column) in zip(names, kept, strict=True)])
+    header = chain([] if layout.header is None else head[layout.header], repeat(""))
+    cells = {
+        column: cell
+        for column, cell in zip(records.columns, header, strict=False)
+        if cell.strip() or any(part.item() for part in records.select(pl.col(column).count()))
+    }
     notes = []
     if layout.header is None:
         notes.append(f"{name} seems to have no header, so its first row is read as a record.")
@@ -135,20 +134,29 @@ def to_part(name: str, records: pl.DataFrame, head: Sequence[Row], layout: Layou
         notes.append(
             f"Passed over {counted(layout.header, 'row')} above the header of {name}, from {start}."
         )
-    if layout.header is not None and table.width > 1:
-        pairs = zip(table, kept, strict=True)
-        is_header = pl.all_horizontal(
-            column.str.strip_prefix("\ufeff").eq_missing(cell or None)
-            for column, (cell, _) in pairs
-        )
-        repeats = pl.select(is_header).to_series()
-        if repeats.any():
-            table = table.filter(~repeats)
-            notes.append(f"Passed over {counted(int(repeats.sum()), 'repeated header')} in {name}.")
-    if table.height > 1 and table.width > 1 and (totals := rows_of_totals(table)):
-        table = table.filter(~pl.int_range(pl.len()).is_in(totals))
+    records = records.select(*cells)
+    if len(cells) > 1:
+        records = _without_other_rows(name, records, {} if layout.header is None else cells, notes)
+    names = dict(zip(cells, unique_names(cells.values()), strict=True))
+    return Part(name, records.lazily(lambda frame: frame.rename(names)), notes)
+
+
+def _without_other_rows(name: str, rows: Parts, header: dict[str, str], notes: list[str]) -> Parts:
+    """Without the header where it comes again, and without totals."""
+    same = (
+        pl.col(column).str.strip_prefix("\ufeff").eq_missing(cell or None)
+        for column, cell in header.items()
+    )
+    is_header = pl.all_horizontal(same) if header else pl.repeat(False, pl.len())
+    headers, totals = list[int](), list[int]()
+    for place, part in rows.with_places():
+        headers += [place.start + at for at in part.select(is_header).to_series().arg_true()]
+        totals += [place.start + at for at in rows_of_totals(part, place.stop == len(rows))]
+    if headers:
+        notes.append(f"Passed over {counted(len(headers), 'repeated header')} in {name}.")
+    if totals:
         notes.append(f"Passed over {counted(len(totals), 'row')} of totals in {name}.")
-    return Part(name, table, notes)
+    return rows.filter(pl.repeat(True, len(rows), eager=True).scatter(headers + totals, False))
 
 
 def grid_to_part(
@@ -162,7 +170,7 @@ def grid_to_part(
     rows = rows.slice(layout.first_record)
     if merged and len(rows):
         grid = _spread(grid, [cell for cell in merged if cell.rows.start >= rows[0]])
-    return to_part(name, grid[rows].select(pl.all().replace("", None)), head, layout)
+    return to_part(name, Parts.held(grid[rows].select(pl.all().replace("", None))), head, layout)
 
 
 def _spread(grid: pl.DataFrame, merged: Sequence[Merged]) -> pl.DataFrame:

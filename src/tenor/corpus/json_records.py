@@ -1,6 +1,5 @@
 """Read JSON and JSON Lines, wherever in the document the records are."""
 
-import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
@@ -11,13 +10,13 @@ import polars as pl
 
 from tenor.corpus import limits
 from tenor.corpus.conversations import with_customers_words
-from tenor.corpus.frames import Part, aligned, as_strings, from_columns, series_of, stacked
+from tenor.corpus.frames import Part, as_strings, from_columns, series_of, stacked
 from tenor.corpus.header import grid_to_part
+from tenor.corpus.json_values import json_values
 from tenor.corpus.names import counted, listed, rank
 from tenor.errors import InputError
+from tenor.parts import Parts
 
-_GAP = re.compile(r"[\s,\ufeff]*")
-_DECODER = json.JSONDecoder(strict=False)
 _BATCH_RECORDS = 2_000
 _RECORD_KEYS = (
     r"(.* )?(review|comment|ticket|conversations?|response|feedback|tweet|post|document|text)",
@@ -26,10 +25,11 @@ _RECORD_KEYS = (
 _TEXT_KEYS = (r"(review )?(review|text|body|content|comment|feedback)",)
 
 
-def read_json(name: str, text: str, named: Collection[str]) -> Part:
+def read_json(name: str, text: str, more: Iterator[str], named: Collection[str]) -> Part:
+    """`text` is the start of the file, and `more` the blocks of lines that follow."""
     notes: list[str] = []
     try:
-        values = _values(name, text)
+        values = json_values(name, text, more)
         head = list(islice(values, 2))
         if head and all(isinstance(value, list) for value in head):
             return _from_rows(name, list(chain(head, values)), named)
@@ -46,21 +46,25 @@ def read_json(name: str, text: str, named: Collection[str]) -> Part:
 
 def from_records(name: str, records: Iterable[Any]) -> Part:
     """A table of objects or bare texts. Nested objects give dotted column names."""
-    stream = iter(records)
-    batches: list[pl.DataFrame] = []
-    seen: set[str] = set()
-    conversations = 0
-    while batch := list(islice(stream, _BATCH_RECORDS)):
-        rows = [_flat(name, r if isinstance(r, dict) else {"text": r}) for r in batch]
-        for at, row in enumerate(rows):
-            if (threads := _threads(name, row)) and (own := with_customers_words(row, threads)):
-                rows[at], conversations = own, conversations + 1
-        keys = dict.fromkeys(chain.from_iterable(rows)) or {"text": None}
-        seen.update(keys)
-        limits.check_width(name, len(seen))
-        first = _BATCH_RECORDS * len(batches)
-        batches.append(from_columns(keys, (_column(name, key, rows, first) for key in keys)))
-    part = Part(name, stacked(aligned(batches)) if batches else pl.DataFrame())
+    stream, conversations = iter(records), 0
+
+    def tables() -> Iterator[pl.DataFrame]:
+        nonlocal conversations
+        seen, first = set[str](), 0
+        while batch := list(islice(stream, _BATCH_RECORDS)):
+            rows = [_flat(name, r if isinstance(r, dict) else {"text": r}) for r in batch]
+            for at, row in enumerate(rows):
+                if (threads := _threads(name, row)) and (own := with_customers_words(row, threads)):
+                    rows[at], conversations = own, conversations + 1
+            keys = dict.fromkeys(chain.from_iterable(rows)) or {"text": None}
+            seen.update(keys)
+            limits.check_width(name, len(seen))
+            yield from_columns(keys, (_column(name, key, rows, first) for key in keys))
+            first += len(rows)
+        if not first:
+            yield pl.DataFrame()
+
+    part = Part(name, stacked([Parts.of(tables())]))
     if conversations:
         part.notes.append(
             f"In {counted(conversations, 'conversation')} of {name}, the text is all of the "
@@ -83,40 +87,6 @@ def _column(name: str, key: str, rows: list[dict[str, Any]], first: int) -> pl.S
     if length_hint(longest := max(cells, key=length_hint)) > limits.MAX_CELL_CHARACTERS:
         raise limits.cell_too_long(f"{name}, column {key!r}, row {first + cells.index(longest)},")
     return series_of(cells)
-
-
-def _values(name: str, text: str) -> Iterator[Any]:
-    """Top-level values, or the members of a top-level array, one at a time to spare memory."""
-
-    def skip(position: int) -> int:
-        gap = _GAP.match(text, position)
-        return gap.end() if gap else position
-
-    position = skip(0)
-    # Lines that are each an array are rows, not one array's members.
-    in_array = text.startswith("[", position) and not re.match(r"\s*\[[^\[{\n]*\]\s*\[", text)
-    position += in_array
-    while (position := skip(position)) < len(text):
-        if in_array and text[position] == "]":
-            position = skip(position + 1)
-            in_array = text.startswith("[", position)
-            position += in_array
-            continue
-        try:
-            value, position = _DECODER.raw_decode(text, position)
-        except ValueError as error:
-            raise _invalid(name, text, position, error) from None
-        yield value
-    if in_array:
-        raise InputError(f"{name} ends before its JSON array does.\nExport or download it again.")
-
-
-def _invalid(name: str, text: str, start: int, error: ValueError) -> InputError:
-    first = text.count("\n", 0, start) + 1
-    line = getattr(error, "lineno", first)
-    place = f"line {line}" if line == first else f"line {line}, in the value from line {first}"
-    reason = getattr(error, "msg", "a number is too long").removesuffix(" at").lower()
-    return InputError(f"{name}, {place}: this is not valid JSON ({reason}).\nMend or remove it.")
 
 
 def _too_deep(name: str) -> InputError:
@@ -206,5 +176,5 @@ def _from_rows(name: str, rows: list[Any], named: Collection[str]) -> Part:
         pages = (row if isinstance(row, list) else [row] for row in rows)
         return from_records(name, chain.from_iterable(pages))
     cells = (enumerate(row if isinstance(row, list) else [row]) for row in rows)
-    grid = from_records(name, ({str(i): cell for i, cell in row} for row in cells)).table
+    grid = from_records(name, ({str(i): cell for i, cell in row} for row in cells)).table.collect()
     return grid_to_part(name, pl.DataFrame([as_strings(column) for column in grid]), named)

@@ -86,4 +86,4 @@ def read_table(source: Source, expecting: Collection[str] = ()) -> pl.DataFrame:
     """Read a table as it stands, with no roles. Column names to expect help to find its header."""
     if isinstance(source, Corpus):
         return source.table
-    return load(source, Hints({folded(name) for name in expecting})).table
+    return load(source, Hints({folded(name) for name in expecting})).table.collect()

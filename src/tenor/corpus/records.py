@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from tenor.corpus import limits
@@ -59,12 +60,12 @@ def lines(text: str) -> Iterator[str]:
         start = end
 
 
-def records(name: str, text: str, dialect: Dialect) -> Iterator[Record]:
+def records(name: str, blocks: Iterable[str], dialect: Dialect) -> Iterator[Record]:
     """Every record that is not blank, with the line on which it starts."""
     consumed: list[str] = []
 
     def feed() -> Iterator[str]:
-        for line in lines(text):
+        for line in chain.from_iterable(map(lines, blocks)):
             consumed.append(line)
             yield line
 

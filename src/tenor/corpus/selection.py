@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
+import numpy as np
 import polars as pl
 
 from tenor.corpus.conversations import names_a_speaker, staff_values
@@ -63,27 +64,27 @@ def select(
             "Loosen --where, --since or --until."
         )
     notes.append(f"Selected {int(keep.sum()):,} of {counted(len(corpus), 'record')}.")
-    return _kept(corpus, keep, notes)
+    return replace(corpus.filter(keep, *notes), is_selection=True)
 
 
 def without_staff(corpus: Corpus) -> Corpus:
     """Where each row is a message and a column says whose, only the customers' rows."""
-    for name in filter(names_a_speaker, corpus.table.columns[2:]):
-        cells = as_strings(corpus.table[name])
+    for name in filter(names_a_speaker, corpus.other_columns):
+        cells = as_strings(corpus.parts.column(name))
         if staff := staff_values(name, cells.drop_nulls().unique().sort().head(20).to_list()):
             keep = ~cells.is_in(staff).fill_null(False)
             count = counted(int((~keep).sum()), "message")
-            return _kept(corpus, keep, [f"Left out {count} whose {name!r} is {listed(staff)}."])
+            return corpus.filter(keep, f"Left out {count} whose {name!r} is {listed(staff)}.")
     return corpus
 
 
-def _kept(corpus: Corpus, keep: pl.Series, notes: Sequence[str]) -> Corpus:
-    return replace(
-        corpus,
-        table=corpus.table.filter(keep),
-        field_lengths=corpus.field_lengths[keep.to_numpy()],
-        notes=(*corpus.notes, *notes),
-    )
+def sampled(corpus: Corpus, count: int | None) -> Corpus:
+    """Random records, the same ones each time."""
+    if count is None or count >= len(corpus):
+        return corpus
+    keep = np.zeros(len(corpus), bool)
+    keep[np.random.default_rng(0).choice(len(corpus), count, replace=False)] = True
+    return replace(corpus.filter(pl.Series(keep)), is_selection=True)
 
 
 def _matching(corpus: Corpus, name: str, values: Sequence[str]) -> pl.Series:

@@ -3,23 +3,25 @@
 import glob
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 from tenor.corpus import files, limits, unpacking
 from tenor.corpus.files import Hints
-from tenor.corpus.frames import Part, aligned, flattened, from_pandas, stacked
+from tenor.corpus.frames import Part, flattened, from_pandas, stacked
 from tenor.corpus.json_records import from_records
 from tenor.corpus.names import counted, listed, quoted
 from tenor.corpus.unpacking import STANDARD_INPUT, Archive
 from tenor.errors import InputError
+from tenor.parts import Parts
 
 TABLES = files.DELIMITED | files.JSON | files.BINARY
 _ABOUT_AN_EXPORT = ("manifest", "metadata", "datapackage")
-ContentOf = Callable[[str], bytes]
+Opener = Callable[[str], AbstractContextManager[IO[bytes]]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Input:
     """Every record of a source, before any column has a role."""
 
     name: str
-    table: pl.DataFrame
+    table: Parts
     notes: list[str]
     columns_by_file: list[tuple[str, list[str]]]
 
@@ -41,18 +43,17 @@ def load(source: Any, hints: Hints) -> Input:
     else:
         parts = [_in_memory(source)]
         name = parts[0].name
-    filled = [part for part in parts if part.table.height]
+    filled = [part for part in parts if len(part.table)]
     if not filled:
         columns = parts[0].table.columns if paths else []
         problem = f"has a header ({listed(columns)}) but no records" if columns else "is empty"
         raise InputError(f"{name} {problem}.\nPass input that holds at least one record.")
-    notes += [f"{part.name} has no records." for part in parts if not part.table.height]
+    notes += [f"{part.name} has no records." for part in parts if not len(part.table)]
     notes += [note for part in filled for note in part.notes]
-    tables = aligned([flattened(part.table) for part in filled])
-    by_file = [(part.name, table.columns) for part, table in zip(filled, tables, strict=True)]
-    for part, table in zip(filled, tables, strict=True):
-        _check_sizes(part.name, table)
-    return Input(name, stacked(tables), notes, by_file)
+    for part in filled:
+        _check_sizes(part.name, part.table)
+    by_file = [(part.name, part.table.columns) for part in filled]
+    return Input(name, stacked([part.table for part in filled]), notes, by_file)
 
 
 def paths_in(source: Any) -> list[Path]:
@@ -87,23 +88,23 @@ def _parts_at(path: Path, hints: Hints, notes: list[str]) -> list[Part]:
     if path != STANDARD_INPUT and path.is_dir():
         return _read_folder(path, hints, notes)
     name = _short_name(path)
-    return _parts_in(name, lambda _: unpacking.load(path, name), hints, notes)
+    return _parts_in(name, lambda _: unpacking.opened(path, name), hints, notes)
 
 
-def _parts_in(name: str, content_of: ContentOf, hints: Hints, notes: list[str]) -> list[Part]:
-    # Handed on from a list, so that a large file's bytes are freed once they are decoded.
-    content = [content_of(name)]
-    archive = Archive.of(name, content[0])
-    if archive is None:
-        return [files.read_bytes(name, content.pop(), hints)]
-    members = [member for member in archive.names if not any(map(_is_hidden, Path(member).parts))]
-    if len(members) == 1:
-        return [files.read_bytes(members[0], archive.read(members[0]), hints)]
-    tables = _tables_among(members)
-    chosen = _chosen(name, members, tables, notes)
-    if tables:
-        return [files.read_bytes(member, archive.read(member), hints) for member in tables]
-    return [_documents(name, chosen, archive.read, hints, notes)]
+def _parts_in(name: str, open_file: Opener, hints: Hints, notes: list[str]) -> list[Part]:
+    with open_file(name) as file:
+        if (archive := Archive.of(name, file)) is None:
+            return [files.read_file(name, file, hints)]
+        members = [each for each in archive.names if not any(map(_is_hidden, Path(each).parts))]
+        tables = members if len(members) == 1 else _tables_among(members)
+        chosen = _chosen(name, members, tables, notes)
+        if not tables:
+            return [_documents(name, chosen, archive.opened, hints, notes)]
+        parts = []
+        for member in tables:
+            with archive.opened(member) as unpacked:
+                parts.append(files.read_file(member, unpacked, hints))
+        return parts
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -158,8 +159,8 @@ def _read_folder(folder: Path, hints: Hints, notes: list[str]) -> list[Part]:
         )
     found = {path.relative_to(folder).as_posix(): path for path in walk(folder)}
 
-    def content_of(name: str) -> bytes:
-        return unpacking.load(found[name], name)
+    def open_file(name: str) -> AbstractContextManager[IO[bytes]]:
+        return unpacking.opened(found[name], name)
 
     tables = _tables_among(list(found))
     if not any(files.extension(name) in TABLES | files.PROSE for name in found):
@@ -167,8 +168,8 @@ def _read_folder(folder: Path, hints: Hints, notes: list[str]) -> list[Part]:
         tables = [name for name in found if name.lower().endswith(".zip")]
     chosen = _chosen(_short_name(folder), list(found), tables, notes)
     if tables:
-        return [part for name in tables for part in _parts_in(name, content_of, hints, notes)]
-    return [_documents(_short_name(folder), chosen, content_of, hints, notes)]
+        return [part for name in tables for part in _parts_in(name, open_file, hints, notes)]
+    return [_documents(_short_name(folder), chosen, open_file, hints, notes)]
 
 
 def _tables_among(names: list[str]) -> list[str]:
@@ -191,13 +192,14 @@ def _chosen(place: str, names: list[str], tables: list[str], notes: list[str]) -
 
 
 def _documents(
-    place: str, names: list[str], content_of: ContentOf, hints: Hints, notes: list[str]
+    place: str, names: list[str], open_file: Opener, hints: Hints, notes: list[str]
 ) -> Part:
     notes.append(f"Read each text file in {place} as one record.")
     on_encodings: list[str] = []
 
     def record(name: str) -> dict[str, str]:
-        text, said = files.text_of(name, content_of(name), hints.encoding)
+        with open_file(name) as file:
+            text, said = files.text_of(name, file, hints.encoding)
         on_encodings.extend(said)
         return {"file": name, "text": text}
 
@@ -212,12 +214,12 @@ def _in_memory(source: Any) -> Part:
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if isinstance(source, pl.DataFrame):
-        return Part("table", source)
+        return _held(source)
     if isinstance(source, pl.Series):
-        return Part("table", source.to_frame(source.name or "text"))
+        return _held(source.to_frame(source.name or "text"))
     if type(source).__module__.partition(".")[0] == "pandas" and hasattr(source, "iloc"):
         frame = source if source.ndim == 2 else source.to_frame(source.name or "text")
-        return Part("table", from_pandas(frame))
+        return _held(from_pandas(frame))
     if hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
         return _in_memory(pl.DataFrame(source) if hasattr(source, "schema") else pl.Series(source))
     if hasattr(source, "__iter__") and not isinstance(source, bytes | bytearray | dict):
@@ -228,13 +230,15 @@ def _in_memory(source: Any) -> Part:
     )
 
 
-def _check_sizes(name: str, table: pl.DataFrame) -> None:
-    limits.check_width(name, table.width)
-    for column in table:
-        if (
-            column.dtype == pl.String
-            and (column.str.len_bytes() > limits.MAX_CELL_CHARACTERS).any()
-        ):
-            rows = (column.str.len_chars() > limits.MAX_CELL_CHARACTERS).arg_true()
-            if len(rows):
-                raise limits.cell_too_long(f"{name}, column {column.name!r}, row {rows[0]},")
+def _held(table: pl.DataFrame) -> Part:
+    return Part("table", Parts.held(flattened(table)))
+
+
+def _check_sizes(name: str, table: Parts) -> None:
+    limits.check_width(name, len(table.columns))
+    for place, part in table.select(pl.col(pl.String)).with_places():
+        for column in part:
+            if (column.str.len_bytes() > limits.MAX_CELL_CHARACTERS).any():
+                for at in (column.str.len_chars() > limits.MAX_CELL_CHARACTERS).arg_true():
+                    row = place.start + at
+                    raise limits.cell_too_long(f"{name}, column {column.name!r}, row {row},")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tenor.corpus.corpus import Corpus
+from tenor.corpus.corpus import SPELLED_DATE, Corpus
 
 _CLOCK = (
     r"(?i)(?:^|[^\d:+-])(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d))?"
@@ -12,10 +12,9 @@ _CLOCK = (
 
 def moments(corpus: Corpus) -> pl.Series:
     """A rank for each record. Undated ones come first; with no dates, the file's order counts."""
-    dates, spelled = corpus.role("date"), corpus.spelled_dates
-    if dates is None or spelled is None:
+    if (dates := corpus.role("date")) is None:
         return corpus.table["row"]
-    spelled = spelled.gather(corpus.table["row"])
+    spelled = corpus.parts.column(SPELLED_DATE)
     if not (spelled.dtype.is_temporal() or spelled.dtype.is_numeric()):
         spelled = spelled.cast(pl.String)
     within = (

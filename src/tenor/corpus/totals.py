@@ -8,9 +8,9 @@ _NUMBER = r"^\s*[-+]?\d[\d\s.,%]*$"
 _MOST_FOOTER_ROWS, _MOST_RATINGS = 4, 25
 
 
-def rows_of_totals(table: pl.DataFrame) -> list[int]:
+def rows_of_totals(table: pl.DataFrame, is_the_end: bool) -> list[int]:
     """Such a row has a label and otherwise only numbers. The cells of `table` are strings."""
-    label = pl.coalesce(pl.all()).str.strip_chars(" :").str.to_lowercase()
+    label = pl.coalesce(pl.all()).str.head(60).str.strip_chars(" :").str.to_lowercase()
     filled = pl.sum_horizontal(pl.all().is_not_null())
     numbers = pl.sum_horizontal(pl.all().str.contains(_NUMBER))
     rows = table.select(at=pl.int_range(pl.len()), label=label, filled=filled)
@@ -18,7 +18,7 @@ def rows_of_totals(table: pl.DataFrame) -> list[int]:
     rows = rows.with_columns(table[rows["at"]].select(numbers=numbers)).filter(
         pl.col("numbers") == pl.col("filled") - 1
     )
-    last = table.height - _MOST_FOOTER_ROWS
+    last = max(table.height - _MOST_FOOTER_ROWS, 1) if is_the_end else table.height
     found = [
         at
         for at, name, count, _ in rows.rows()

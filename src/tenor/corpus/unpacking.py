@@ -1,4 +1,4 @@
-"""Get the bytes of a file, a pipe or an archive's members, unpacked and within the limits."""
+"""Open a file, a pipe or an archive's members, unpacked and within the limits."""
 
 import bz2
 import gzip
@@ -9,12 +9,14 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from tenor.corpus import limits
 from tenor.errors import InputError
+from tenor.parts import needs_room
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -29,56 +31,75 @@ _OPENERS = {
     rb"\xfd7zXZ\0": lzma.open,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.open,
 }
+_HELD_BYTES = 2**25
 _OF_AN_OFFICE_FILE = ("[Content_Types].xml", "mimetype", "xl/")
 
 
-def load(path: Path, name: str) -> bytes:
-    try:
-        if path == STANDARD_INPUT:
-            data = _drain(name, sys.stdin.buffer)
-        elif path.is_file():
-            limits.check_size(name, path.stat().st_size)
-            data = path.read_bytes()
-        else:
-            with path.open("rb") as pipe:
-                data = _drain(name, pipe)
-    except OSError as error:
-        raise InputError(f"{path} could not be opened: {error.strerror}.") from error
-    return _unpacked(name, data)
+@contextmanager
+def opened(path: Path, name: str) -> Iterator[IO[bytes]]:
+    """A file that can be read more than once."""
+    with ExitStack() as stack:
+        try:
+            file = (
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+            )
+            if path == STANDARD_INPUT or not path.is_file():
+                file = stack.enter_context(_drained(name, file))
+        except OSError as error:
+            raise InputError(f"{path} could not be opened: {error.strerror}.") from error
+        yield stack.enter_context(_unpacked(name, file))
 
 
-def _unpacked(name: str, data: bytes) -> bytes:
-    for start, opener in _OPENERS.items():
-        if re.match(start, data):
+def start_of(file: IO[bytes], size: int = 16) -> bytes:
+    file.seek(0)
+    start = file.read(size)
+    file.seek(0)
+    return start
+
+
+def whole(name: str, file: IO[bytes]) -> bytes:
+    """For a format that cannot be read a piece at a time."""
+    limits.check_size(name, file.seek(0, io.SEEK_END))
+    file.seek(0)
+    return file.read()
+
+
+def _unpacked(name: str, file: IO[bytes]) -> IO[bytes]:
+    size, start = file.seek(0, io.SEEK_END), start_of(file)
+    for magic, opener in _OPENERS.items():
+        if re.match(magic, start):
             with _explained(name):
-                return _drain(name, opener(io.BytesIO(data)), len(data))  # type: ignore[operator]
-    return data
+                return _drained(name, opener(file), size)  # type: ignore[operator]
+    return file
 
 
 class Archive:
-    """A zip file, whose members are read in memory and never written to a disk."""
+    """A zip file. Its members' names are never used as paths."""
 
-    def __init__(self, name: str, data: bytes) -> None:
-        self._name, self._zip = name, zipfile.ZipFile(io.BytesIO(data))
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self._name, self._size, self._zip = name, file.seek(0, io.SEEK_END), zipfile.ZipFile(file)
         members = self._zip.infolist()
         # zipfile reads no further than the size that a member declares.
-        limits.check_unpacked_size(name, len(data), sum(each.file_size for each in members))
+        limits.check_unpacked_size(name, self._size, sum(each.file_size for each in members))
         self.names = sorted(each.filename for each in members if not each.is_dir())
 
     @classmethod
-    def of(cls, name: str, data: bytes) -> "Archive | None":
+    def of(cls, name: str, file: IO[bytes]) -> "Archive | None":
         """None for anything else, and for a workbook, which is a zip file too."""
-        if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        if not start_of(file).startswith((b"PK\x03\x04", b"PK\x05\x06")):
             return None
-        if not name.lower().endswith(".zip") and not zipfile.is_zipfile(io.BytesIO(data)):
+        if not name.lower().endswith(".zip") and not zipfile.is_zipfile(file):
             return None
         with _explained(name):
-            archive = cls(name, data)
+            archive = cls(name, file)
         return None if any(n.startswith(_OF_AN_OFFICE_FILE) for n in archive.names) else archive
 
-    def read(self, member: str) -> bytes:
+    @contextmanager
+    def opened(self, member: str) -> Iterator[IO[bytes]]:
         with _explained(self._name):
-            return _unpacked(member, self._zip.read(member))
+            packed = _drained(member, self._zip.open(member), self._size)
+        with packed, _unpacked(member, packed) as file:
+            yield file
 
 
 @contextmanager
@@ -96,9 +117,10 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
 
 
-def _drain(name: str, stream: IO[bytes], packed_size: int | None = None) -> bytes:
-    buffer = io.BytesIO()
+def _drained(name: str, stream: IO[bytes], packed_size: int | None = None) -> IO[bytes]:
+    copy = SpooledTemporaryFile(_HELD_BYTES)  # noqa: SIM115 - the caller closes it
     while block := stream.read(2**22):
-        buffer.write(block)
-        limits.check_unpacked_size(name, packed_size or buffer.tell(), buffer.tell())
-    return buffer.getvalue()
+        with needs_room():
+            copy.write(block)
+        limits.check_unpacked_size(name, packed_size or copy.tell(), copy.tell())
+    return copy

@@ -9,10 +9,11 @@ from collections.abc import Collection
 import polars as pl
 
 from tenor.corpus import limits
-from tenor.corpus.frames import Part, aligned, stacked
+from tenor.corpus.frames import Part, stacked
 from tenor.corpus.header import Merged, count_names, grid_to_part
 from tenor.corpus.names import folded, listed
 from tenor.errors import InputError
+from tenor.parts import Parts
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
@@ -35,7 +36,7 @@ def read_workbook(name: str, data: bytes, named: Collection[str]) -> Part:
             f"{name} is not a workbook that can be read: it may be damaged, locked with a "
             "password, or another kind of archive.\nUnpack it, or save it again as XLSX or CSV."
         ) from error
-    return _records_of(name, sheets, named) if sheets else Part(name, pl.DataFrame())
+    return _records_of(name, sheets, named) if sheets else Part(name, Parts.held(pl.DataFrame()))
 
 
 def _check_archive(name: str, data: bytes) -> bool:
@@ -90,7 +91,7 @@ def _records_of(name: str, sheets: dict[str, Part], named: Collection[str]) -> P
     def weight(part: Part) -> tuple[bool, bool, int]:
         columns = part.table.columns
         is_named = any(folded(column) in named for column in columns)
-        size = sum(int(column.str.len_bytes().sum()) for column in part.table)
+        size = sum(int(column.str.len_bytes().sum()) for column in part.table.collect())
         return is_named, size > 0 and count_names(columns, ()) > 0, size
 
     def header(part: Part) -> set[str]:
@@ -104,4 +105,4 @@ def _records_of(name: str, sheets: dict[str, Part], named: Collection[str]) -> P
         passed = f", and passed over {listed(others)} (other columns)" if others else ""
         noun = "sheets" if len(chosen) > 1 else "sheet"
         notes.append(f"Read the {noun} {listed(list(chosen))} of {name}{passed}.")
-    return Part(name, stacked(aligned([part.table for part in chosen.values()])), notes)
+    return Part(name, stacked([part.table for part in chosen.values()]), notes)

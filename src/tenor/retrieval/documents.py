@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from tenor.corpus import files, limits
-from tenor.corpus.unpacking import load
+from tenor.corpus.unpacking import opened, whole
 from tenor.errors import InputError, needs_extra
 
 _MARKDOWN, _HTML = {".md", ".markdown"}, {".html", ".htm"}
@@ -36,8 +36,8 @@ class Document:
 def read_document(path: Path, name: str, encoding: str | None = None) -> Document:
     suffix = files.extension(path)
     if suffix in (".pdf", ".docx"):
-        with needs_extra("ask", f"Reading {name}"):
-            return (_pdf if suffix == ".pdf" else _docx)(load(path, name), name)
+        with needs_extra("ask", f"Reading {name}"), opened(path, name) as file:
+            return (_pdf if suffix == ".pdf" else _docx)(whole(name, file), name)
     text, notes = files.read_document(path, name, encoding)
     return replace(_from_text(re.sub(r"\r(?!\n)", "\n", text), suffix), notes=notes)
 

@@ -1,0 +1,138 @@
+"""A table in parts that each fit in memory, which goes to Parquet files once it is large."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+import polars as pl
+
+from tenor.errors import TenorError
+
+PART_BYTES, PART_ROWS = 8 * 2**20, 100_000
+HELD_BYTES = 32 * 2**20
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Polars does the work, on one part at a time or on all of them as one lazy table."""
+
+    frames: Sequence[pl.LazyFrame]
+    heights: Sequence[int]
+    folders: Sequence["TemporaryDirectory[str]"] = ()
+    """Each is deleted when nothing refers to it any more."""
+
+    @classmethod
+    def held(cls, table: pl.DataFrame) -> "Parts":
+        """For a table that is in memory anyway."""
+        slices = list(_slices(table))
+        return cls([each.lazy() for each in slices], list(map(len, slices)))
+
+    @classmethod
+    def of(cls, tables: Iterable[pl.DataFrame]) -> "Parts":
+        """From at least one table. No more than a few are in memory at once."""
+        frames: list[pl.LazyFrame] = []
+        heights, size, written = [], 0.0, 0
+        folders: list[TemporaryDirectory[str]] = []
+        for table in _evened(tables):
+            frames.append(table.lazy())
+            heights.append(len(table))
+            if (size := size + table.estimated_size()) > HELD_BYTES:
+                folders = folders or [TemporaryDirectory(prefix="tenor-")]
+                for at in range(written, written := len(frames)):
+                    frames[at] = _spilled(frames[at], Path(folders[0].name, f"{at}.parquet"))
+        return cls(frames, heights, folders)
+
+    @classmethod
+    def joined(cls, tables: Sequence["Parts"]) -> "Parts":
+        return cls(
+            [frame for each in tables for frame in each.frames],
+            [height for each in tables for height in each.heights],
+            [folder for each in tables for folder in each.folders],
+        )
+
+    def __len__(self) -> int:
+        return sum(self.heights)
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (frame.collect() for frame in self.frames)
+
+    def with_places(self) -> Iterator[tuple[slice, pl.DataFrame]]:
+        """Each part, and where its rows lie in the whole."""
+        start = 0
+        for part in self:
+            yield slice(start, start := start + len(part)), part
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frames[0].collect_schema().names()
+
+    def lazily(self, change: Callable[[pl.LazyFrame], pl.LazyFrame]) -> "Parts":
+        """For a change that keeps every row."""
+        return replace(self, frames=list(map(change, self.frames)))
+
+    def select(self, *columns: str | pl.Expr) -> "Parts":
+        return self.lazily(lambda frame: frame.select(*columns))
+
+    def filter(self, keep: pl.Series) -> "Parts":
+        if keep.all():
+            return self
+        return Parts.of(part.filter(keep[place]) for place, part in self.with_places())
+
+    def scan(self) -> pl.LazyFrame:
+        """It can be used only while this object lives."""
+        return pl.concat(self.frames)
+
+    def collect(self) -> pl.DataFrame:
+        return pl.concat(self, rechunk=False)
+
+    def column(self, column: str | pl.Expr) -> pl.Series:
+        return self.select(column).collect().to_series()
+
+    def sample(self, rows: int) -> pl.DataFrame:
+        """All of a table that is in memory, or else about so many rows from all over it."""
+        step = max(len(self) // rows, 1) if self.folders else 1
+        return pl.concat([frame.gather_every(step).collect() for frame in self.frames])
+
+
+def _slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    parts = max(table.estimated_size() / PART_BYTES, len(table) / PART_ROWS)
+    if parts < 2:
+        return iter([table])
+    return table.iter_slices(max(int(len(table) / parts), 1))
+
+
+def _evened(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Small tables joined where their columns agree, and large ones cut."""
+    waiting: list[pl.DataFrame] = []
+    size, rows = 0.0, 0
+    for table in tables:
+        if waiting and (
+            size >= PART_BYTES or rows >= PART_ROWS or table.schema != waiting[0].schema
+        ):
+            yield from _slices(pl.concat(waiting))
+            waiting, size, rows = [], 0, 0
+        waiting.append(table)
+        size, rows = size + table.estimated_size(), rows + len(table)
+    yield from _slices(pl.concat(waiting))
+
+
+def _spilled(frame: pl.LazyFrame, path: Path) -> pl.LazyFrame:
+    frame.collect().write_parquet(content := io.BytesIO(), compression="lz4", statistics=False)
+    with needs_room():
+        path.write_bytes(content.getbuffer())
+    return pl.scan_parquet(path, glob=False)
+
+
+@contextmanager
+def needs_room() -> Iterator[None]:
+    """Around writing to the temporary folder."""
+    try:
+        yield
+    except OSError as error:
+        raise TenorError(
+            f"Could not write to {gettempdir()}: {error.strerror}.\n"
+            "A large input needs room there. Free some, or name another folder in TMPDIR."
+        ) from error
