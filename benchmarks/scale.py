@@ -1,109 +1,154 @@
-"""How time and memory grow with the input, through the command and through Python.
+"""How time and memory grow with the input, and what an update costs.
 
-python -m benchmarks.scale --data DIR --work DIR [--million]
+python -m benchmarks.scale --data DIR --work DIR [--only PART...]
+
+`million` builds on what `update` saved in the same --work.
 """
 
-import argparse
 import shutil
-import time
-from pathlib import Path
-from unittest.mock import patch
+from datetime import date, timedelta
+from itertools import product
 
 import numpy as np
 import polars as pl
 
 import tenor
-from benchmarks.runs import timed
+from benchmarks.runs import alone, run_parts, timed
 from benchmarks.speed import write_reviews
-from tenor.api import analyze as verb
-from tenor.insights.findings import find
-from tenor.models.embedder import EMBEDDER
-from tenor.report.page import render
-from tenor.storage import as_json
+from tenor.analysis.extraction import Records, version_of
+from tenor.analysis.store import Store
+from tenor.models.hardware import Hardware
+from tenor.opinions.model import OpinionModel
 
 PYTHON = "import sys, tenor; tenor.analyze(sys.argv[1])"
+EDIT = "import sys, tenor; a = tenor.load(sys.argv[1]); a.rename(a.themes['theme'][0], 'x')"
+THINGS = """lid cord base spout filter switch light handle box manual battery screen app strap price
+delivery seller charger case cable sound remote fan motor seal""".split()
+VERDICTS = """broke within a week;is lovely;feels cheap;works well;came scratched;is too small;is
+excellent;is awful;was late;is fine;could be better;stopped working""".replace("\n", " ").split(";")
+
+
+def _analyze(file, out):
+    return timed("-m", "tenor", "analyze", file, "-o", out)
+
+
+def _anew(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    return folder
 
 
 def growth(data, work):
-    for count in (20, 1000, 10_000):
-        write_reviews(data, count, file := work / "reviews.jsonl")
-        shutil.rmtree(out := work / "out", ignore_errors=True)
-        seconds, memory = timed("-m", "tenor", "analyze", file, "-o", out)
-        size = file.stat().st_size / 1e6
-        print(f"{count:,} reviews, {size:.1f} MB: command {seconds:.1f} s, {memory:.2f} GB", end="")
-        print(f"; Python {timed('-c', PYTHON, file)[0]:.1f} s" if count < 10_000 else "")
-
-    def clocked(*arguments):
-        nonlocal started
-        tables = read_opinions(*arguments)
-        started = time.perf_counter()
-        return tables
-
-    started, read_opinions = 0, verb.read_opinions
-    with patch.object(verb, "read_opinions", clocked):
-        tenor.analyze(file, out)
-    added = time.perf_counter() - started
-    print(f"Findings, report and saving: {added:.1f} s, or {added / (seconds - added):.0%} more")
+    for count in (20, 1000):
+        write_reviews(data, count, file := work / "some.jsonl")
+        seconds, memory = _analyze(file, _anew(work / "some"))
+        python = timed("-c", PYTHON, file)[0]
+        yield f"{count:,} reviews: command {seconds:.1f} s, {memory:.2f} GB; Python {python:.1f} s"
 
 
-def save_million(work):
-    """A hundred variants of the 10,000 analysed reviews, with new products, users and words."""
-    analysis = tenor.load(work / "out")
-    reviews = analysis.reviews.select(
-        "row", "text", "sentiment", "score", read=pl.col("skipped").is_null(), repeat=False,
-        rating="overall", date=analysis.summary["columns"]["date"], item="asin", user="reviewerID",
-        segment=pl.lit(None, pl.String),
-    )  # fmt: skip
-    words = analysis.opinions["aspect"].drop_nulls().unique().sort()
-    for name, table in (
-        ("reviews", reviews),
-        ("sentences", analysis.sentences),
-        ("opinions", analysis.opinions),
-    ):
-        parts = []
-        for copy in range(100):
-            part = table.with_columns(pl.col("row") + copy * len(reviews))
-            if name == "reviews":
-                part = part.with_columns(
-                    pl.col("item", "user") + f"-{copy % 10}", pl.col("text") + f" {copy}"
-                )
-                part = part.with_columns(tags=pl.concat_list("item"))
-            elif name == "opinions":
-                # A real corpus keeps meeting new phrases, and every new one has to be placed.
-                random = np.random.default_rng(copy)
-                extra = words[random.integers(len(words), size=len(part))]
-                phrase = pl.when(pl.Series(random.random(len(part)) < 0.4)).then(
-                    pl.col("phrase") + " " + extra
-                )
-                part = part.drop("theme").with_columns(phrase=phrase.otherwise("phrase"))
-            parts.append(part)
-        pl.concat(parts).write_parquet(work / f"million-{name}.parquet")
+def update(data, work):
+    """The second export is sorted by another column, and 2% of it is new."""
+    write_reviews(data, 10_200, file := work / "reviews.jsonl")
+    table = pl.read_ndjson(file)
+    table[:10_000].write_ndjson(file)
+    first, memory = _analyze(file, out := _anew(work / "out"))
+    table[:10_200].sort("unixReviewTime", descending=True).write_ndjson(file)
+    second, _ = _analyze(file, out)
+    yield f"10,000 reviews: {first:.1f} s, {memory:.2f} GB"
+    yield f"re-sorted, with 2% new: {second:.1f} s, or {second / first:.1%} of that"
+    yield f"one edit, as a whole process: {timed('-c', EDIT, shutil.copytree(out, _anew(work / 'edited')))[0]:.1f} s"
 
 
-def million(work):
-    tables = [
-        pl.read_parquet(work / f"million-{name}.parquet").rechunk()
-        for name in ("reviews", "sentences", "opinions")
-    ]
-    found = find(*tables, embed=EMBEDDER, scale=(1, 5))
-    summary = as_json(tenor.load(work / "out").summary | found.summary)
-    (work / "million.html").write_text(render(summary, found.tables["trends"]))
+def _lay_out_million(work):
+    """Variants of the analysed reviews, with new products, reviewers and phrases.
+
+    The model would take hours over them, so each gets its original's results in the store.
+    """
+    source = pl.read_ndjson(work / "reviews.jsonl")[:10_000]
+    version = version_of(OpinionModel.load(), Hardware())
+    keys = Records.of(tenor.read(source), {}).keys
+    [results] = Store(work / "out/.tenor/batches", version).results(keys, [len(keys)])
+    opinions = (
+        results.select("opinions")
+        .with_row_index()
+        .explode("opinions")
+        .drop_nulls()
+        .unnest("opinions")
+    )
+    words = opinions["aspect"].drop_nulls().unique().sort()
+    store, copies = Store(_anew(work / "million") / ".tenor/batches", version), []
+    for copy in range(100):
+        random = np.random.default_rng(copy)
+        table = source.with_columns(
+            pl.col("asin", "reviewerID") + f"-{copy % 10}", pl.col("reviewText") + f" {copy}"
+        )
+        # A real corpus keeps meeting new phrases, and every new one has to be placed.
+        extra = words[random.integers(len(words), size=len(opinions))]
+        longer = pl.when(pl.Series(random.random(len(opinions)) < 0.4)).then(
+            pl.col("said") + " " + extra
+        )
+        lists = (
+            opinions.with_columns(said=longer.otherwise("said"))
+            .group_by("index")
+            .agg(opinions=pl.struct(pl.exclude("index")))
+        )
+        own = results.with_row_index().update(lists, on="index").drop("index")
+        own = own.with_columns(
+            Records.of(tenor.read(table), {}).keys, pl.col("signature") + 977 * copy % 2**16
+        )
+        for batch in own.unique("key").iter_slices(500):
+            store.put(batch)
+        copies.append(table)
+    pl.concat(copies).write_ndjson(work / "million.jsonl")
+    pl.concat(copies).sample(fraction=1, shuffle=True, seed=0).write_ndjson(work / "shuffled.jsonl")
+
+
+def million(data, work):
+    alone(_lay_out_million, work)
+    for name in "million", "shuffled":
+        seconds, memory = _analyze(file := work / f"{name}.jsonl", work / "million")
+        yield f"{file.name}, {file.stat().st_size / 1e6:.0f} MB, all but the model: {seconds:.0f} s, {memory:.2f} GB"
+
+
+def _write_short(count, file):
+    """Three of 300 sentences each, so that the model is cheap and yet most records differ."""
+    sentences = pl.Series(
+        [f"The {thing} {verdict}." for thing, verdict in product(THINGS, VERDICTS)]
+    )
+    days = pl.Series([date(2024, 1, 1) + timedelta(day) for day in range(730)])
+    with file.open("wb") as out:
+        for first in range(0, count, size := min(count, 500_000)):
+            random = np.random.default_rng(first)
+            a, b, c = (sentences[random.integers(len(sentences), size=size)] for _ in range(3))
+            columns = {
+                "review_id": np.arange(first, first + size),
+                "date": days[random.integers(len(days), size=size)],
+                "product": "P" + pl.Series(random.integers(200, size=size)).cast(pl.String),
+                "rating": random.integers(1, 6, size=size),
+                "review": a + " " + b + " " + c,
+            }
+            pl.DataFrame(columns).write_csv(out, include_header=not first)
+
+
+def ten_million(data, work):
+    alone(_write_short, 10_000_000, file := work / "short.csv")
+    seconds, memory = _analyze(file, _anew(work / "short"))
+    yield f"{file.stat().st_size / 1e6:.0f} MB: {seconds:.0f} s, {memory:.2f} GB"
+
+
+def index(data, work):
+    alone(_write_short, 1_000_000, file := work / "rows.csv")
+    seconds, memory = timed("-m", "tenor", "index", file, "-o", _anew(work / "index"))
+    yield f"a million short rows: {seconds:.0f} s, {memory:.2f} GB"
+
+
+def long_cell(data, work):
+    text = " ".join(tenor.read(data / "amazon/reviews_Musical_Instruments_5.json.gz").table["text"])
+    seconds = []
+    for size in 500_000, 5_000_000:
+        pl.DataFrame({"review": [text[:size]]}).write_csv(file := work / "cell.csv")
+        seconds.append(_analyze(file, _anew(work / "cell"))[0])
+    yield f"0.5 MB: {seconds[0]:.1f} s; 5 MB: {seconds[1]:.1f} s, or {seconds[1] / seconds[0]:.1f}x"
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--million", action="store_true", help="after a run without this option")
-    options = parser.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    if options.million:
-        call = "import sys, pathlib, benchmarks.scale as s; s.{}(pathlib.Path(sys.argv[1]))"
-        timed("-c", call.format("save_million"), options.work)
-        seconds, memory = timed("-c", call.format("million"), options.work)
-        size = (options.work / "million.html").stat().st_size / 1e6
-        print(
-            f"Findings of a million reviews: {seconds:.0f} s, {memory:.2f} GB, report {size:.1f} MB"
-        )
-    else:
-        growth(options.data, options.work)
+    run_parts(__doc__, growth, update, million, ten_million, index, long_cell)

@@ -102,9 +102,9 @@ def _rate(port, texts):
 def _bulk(texts, cluster=None):
     """Reviews a second through the opinion model, once it is loaded."""
     import tenor
-    from tenor.api.opinions import read_opinions
     from tenor.models.hardware import Hardware
     from tenor.opinions.model import OpinionModel
+    from tenor.opinions.running import read_opinions
 
     model, hardware = OpinionModel.load(), Hardware(cluster=cluster)
     read_opinions(tenor.read(texts[-20:]), model, hardware)

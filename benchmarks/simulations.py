@@ -16,12 +16,12 @@ import polars as pl
 
 import tenor
 from benchmarks.plants import COMPLAINTS
-from tenor.insights.alerts import find_alerts
-from tenor.insights.findings import find
-from tenor.insights.impact import theme_table
-from tenor.insights.mentions import Mentions
-from tenor.insights.periods import Periods
-from tenor.insights.suspects import MIN_COPY_WORDS
+from tenor.analysis.findings.alerts import find_alerts
+from tenor.analysis.findings.conclusion import find
+from tenor.analysis.findings.impact import theme_table
+from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.findings.periods import Periods
+from tenor.analysis.findings.suspects import MIN_COPY_WORDS
 from tenor.models.embedder import EMBEDDER
 from tenor.report import wording
 from tenor.stats.minhash import earliest_copy

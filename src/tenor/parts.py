@@ -27,23 +27,16 @@ class Parts:
     @classmethod
     def held(cls, table: pl.DataFrame) -> "Parts":
         """For a table that is in memory anyway."""
-        slices = list(_slices(table))
+        slices = list(in_slices(table))
         return cls([each.lazy() for each in slices], list(map(len, slices)))
 
     @classmethod
     def of(cls, tables: Iterable[pl.DataFrame]) -> "Parts":
         """From at least one table. No more than a few are in memory at once."""
-        frames: list[pl.LazyFrame] = []
-        heights, size, written = [], 0.0, 0
-        folders: list[TemporaryDirectory[str]] = []
-        for table in _evened(tables):
-            frames.append(table.lazy())
-            heights.append(len(table))
-            if (size := size + table.estimated_size()) > HELD_BYTES:
-                folders = folders or [TemporaryDirectory(prefix="tenor-")]
-                for at in range(written, written := len(frames)):
-                    frames[at] = _spilled(frames[at], Path(folders[0].name, f"{at}.parquet"))
-        return cls(frames, heights, folders)
+        writer = PartsWriter()
+        for table in tables:
+            writer.add(table)
+        return writer.finish()
 
     @classmethod
     def joined(cls, tables: Sequence["Parts"]) -> "Parts":
@@ -83,7 +76,7 @@ class Parts:
 
     def scan(self) -> pl.LazyFrame:
         """It can be used only while this object lives."""
-        return pl.concat(self.frames)
+        return pl.concat(self.frames, parallel=False)
 
     def collect(self) -> pl.DataFrame:
         return pl.concat(self, rechunk=False)
@@ -97,26 +90,47 @@ class Parts:
         return pl.concat([frame.gather_every(step).collect() for frame in self.frames])
 
 
-def _slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
+class PartsWriter:
+    """Joins small tables where their columns agree, and never cuts one."""
+
+    def __init__(self) -> None:
+        self._waiting: list[pl.DataFrame] = []
+        self._frames: list[pl.LazyFrame] = []
+        self._heights: list[int] = []
+        self._folders: list[TemporaryDirectory[str]] = []
+        self._waiting_bytes = self._held_bytes = 0.0
+        self._written = 0
+
+    def add(self, table: pl.DataFrame) -> None:
+        if self._waiting and table.schema != self._waiting[0].schema:
+            self._close_part()
+        self._waiting.append(table)
+        self._waiting_bytes += table.estimated_size()
+        if self._waiting_bytes >= PART_BYTES or sum(map(len, self._waiting)) >= PART_ROWS:
+            self._close_part()
+
+    def finish(self) -> Parts:
+        self._close_part()
+        return Parts(self._frames, self._heights, self._folders)
+
+    def _close_part(self) -> None:
+        if not self._waiting:
+            return
+        self._frames.append((part := pl.concat(self._waiting)).lazy())
+        self._heights.append(len(part))
+        self._held_bytes += self._waiting_bytes
+        self._waiting, self._waiting_bytes = [], 0
+        if self._held_bytes > HELD_BYTES:
+            self._folders = self._folders or [TemporaryDirectory(prefix="tenor-")]
+            for at in range(self._written, len(self._frames)):
+                self._frames[at] = _spilled(self._frames[at], Path(self._folders[0].name, str(at)))
+            self._written = len(self._frames)
+
+
+def in_slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Of about a part each."""
     parts = max(table.estimated_size() / PART_BYTES, len(table) / PART_ROWS)
-    if parts < 2:
-        return iter([table])
-    return table.iter_slices(max(int(len(table) / parts), 1))
-
-
-def _evened(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Small tables joined where their columns agree, and large ones cut."""
-    waiting: list[pl.DataFrame] = []
-    size, rows = 0.0, 0
-    for table in tables:
-        if waiting and (
-            size >= PART_BYTES or rows >= PART_ROWS or table.schema != waiting[0].schema
-        ):
-            yield from _slices(pl.concat(waiting))
-            waiting, size, rows = [], 0, 0
-        waiting.append(table)
-        size, rows = size + table.estimated_size(), rows + len(table)
-    yield from _slices(pl.concat(waiting))
+    return iter([table]) if parts < 2 else table.iter_slices(max(int(len(table) / parts), 1))
 
 
 def _spilled(frame: pl.LazyFrame, path: Path) -> pl.LazyFrame:

@@ -3,12 +3,12 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 from filelock import FileLock, Timeout
@@ -21,13 +21,15 @@ from tenor.errors import InputError, TenorError
 MANIFEST = "tenor.json"
 WORK = ".tenor"
 FORMAT_VERSIONS = {
-    "analysis": 1,
+    "analysis": 2,
     "opinion model": 1,
     "classifier": 1,
     "audit": 1,
     "index": 2,
     "recommender": 1,
 }
+
+_ROW_GROUP = 32_768
 
 Writer = Callable[[Path], object]
 
@@ -90,17 +92,29 @@ class Output:
         saved = (folder / MANIFEST).exists()
         self._written: dict[str, str] = read_manifest(folder, kind)["files"] if saved else {}
 
+    @property
+    def written(self) -> dict[str, str]:
+        """The digest of each file of the last save."""
+        return dict(self._written)
+
+    def changed(self, names: Collection[str]) -> list[str]:
+        """Those of the files that are there, and are someone else's work."""
+        return [n for n in names if (self.folder / n).exists() and not self._is_ours(n)]
+
+    def adopt(self, name: str) -> None:
+        """Let the next save replace a file, whose content has been taken up."""
+        if (self.folder / name).is_file():
+            self._written[name] = digest(self.folder / name)
+
     def check(self, names: Collection[str]) -> None:
         """Refuse if saving files of these names would replace someone else's work."""
-        for name in names:
-            if (self.folder / name).exists() and not self._is_ours(name):
-                cause = "has changed since tenor wrote it"
-                if name not in self._written:
-                    cause = "was not written by tenor"
-                raise InputError(
-                    f"{self.folder / name} {cause}, so tenor will not replace it.\n"
-                    "Move that file, or choose another folder with -o."
-                )
+        for name in self.changed(names):
+            known = name in self._written
+            cause = "has changed since tenor wrote it" if known else "was not written by tenor"
+            raise InputError(
+                f"{self.folder / name} {cause}, so tenor will not replace it.\n"
+                "Move that file, or choose another folder with -o."
+            )
 
     def save(
         self, files: Mapping[str, Writer], about: Mapping[str, Any], keep: Collection[str] = ()
@@ -167,11 +181,17 @@ def json_writer(content: object) -> Writer:
     return text_writer(text + "\n")
 
 
-def parquet_writer(table: pl.DataFrame) -> Writer:
+def parquet_writer(
+    table: pl.DataFrame | pl.LazyFrame, compression: Literal["zstd", "lz4"] = "zstd"
+) -> Writer:
     def write(path: Path) -> None:
-        # Given the path, Polars would not say that the disk is full.
-        table.write_parquet(content := BytesIO())
-        path.write_bytes(content.getbuffer())
+        try:
+            table.lazy().sink_parquet(path, compression=compression, row_group_size=_ROW_GROUP)
+        except ComputeError as error:
+            # Polars tells a full disk as a fault of the file.
+            if code := re.search(r"os error (\d+)", str(error)):
+                raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+            raise
 
     return write
 

@@ -54,7 +54,7 @@ def test_a_missing_model_without_a_network_is_explained(command, tmp_path):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_resumes(command, example, example_file, tmp_path, stop):
     small_batches = (
-        "import tenor.api.opinions as b, tenor.cli as c; b.BATCH_CHARACTERS = 999; c.main()"
+        "import tenor.analysis.extraction as b, tenor.cli as c; b.BATCH_CHARACTERS = 999; c.main()"
     )
     line = [sys.executable, "-c", small_batches, "analyze", example_file, "-o", tmp_path / "out"]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:

@@ -23,7 +23,7 @@ def test_results_are_identical_even_when_a_worker_is_killed(
     cluster, example, example_file, monkeypatch
 ):
     psutil, killed = pytest.importorskip("psutil"), []
-    monkeypatch.setattr("tenor.api.opinions.BATCH_CHARACTERS", 1500)
+    monkeypatch.setattr("tenor.analysis.extraction.BATCH_CHARACTERS", 1500)
 
     def kill_one(done, total, _):
         if not killed and done > total / 5:

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import tenor
-from tenor.retrieval.wording import standing_alone
+from tenor.languages.english.questions import standing_alone
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TRUE = "The warranty lasts two years."

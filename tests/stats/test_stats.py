@@ -3,8 +3,9 @@ import polars as pl
 import pytest
 from scipy import sparse, stats
 
+from tenor.parts import Parts
 from tenor.stats.matrices import pruned, top_columns
-from tenor.stats.minhash import earliest_copy
+from tenor.stats.minhash import earliest_copy, signatures
 from tenor.stats.rates import at_least, excess_chance, q_values, wilson_interval
 from tenor.stats.regression import within_groups
 
@@ -32,7 +33,7 @@ def test_intervals_cover_the_truth_despite_groups_and_overlap():
         first = random.random(400) < 0.05 + 0.1 * group
         second = random.random(400) < np.where(first, 0.7, 0.05)
         outcome = 5 - group - 1.0 * first + random.normal(size=400) * (0.5 + first)
-        effects = within_groups(np.stack([first, second], 1), outcome, group)
+        effects = within_groups(sparse.csr_array(np.stack([first, second], 1)), outcome, group)
         covered.append((effects.low < [-1, 0]) & (effects.high > [-1, 0]))
     assert np.mean(covered, 0) == pytest.approx(0.95, abs=0.04)
 
@@ -40,7 +41,7 @@ def test_intervals_cover_the_truth_despite_groups_and_overlap():
 def test_flags_that_always_come_together_get_no_estimate():
     random = np.random.default_rng(0)
     flags = (random.random((100, 2)) < 0.3)[:, [0, 0, 1]]
-    effects = within_groups(flags, random.random(100), np.zeros(100, int))
+    effects = within_groups(sparse.csr_array(flags), random.random(100), np.zeros(100, int))
     assert np.isnan(effects.estimate).tolist() == [True, True, False]
 
 
@@ -57,7 +58,16 @@ def test_near_copies_point_to_the_first_and_short_texts_never_do():
         "Love it",
         original.upper(),
     ]
-    assert earliest_copy(pl.Series(texts), 12).tolist() == [-1, -1, -1, 1, -1, 1]
+    signed = (
+        pl.DataFrame({"signature": signatures(pl.Series(texts), 12)}).with_row_index().drop_nulls()
+    )
+    source = earliest_copy(Parts.held(signed), np.arange(len(signed)))
+    copies = {
+        row: signed["index"][int(at)]
+        for row, at in zip(signed["index"], source, strict=True)
+        if at >= 0
+    }
+    assert copies == {3: 1, 5: 1}
 
 
 @pytest.mark.parametrize("seed", range(20))

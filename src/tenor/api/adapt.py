@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from tenor import storage
-from tenor.api.opinions import read_opinions
 from tenor.corpus import Source, read, read_table
 from tenor.errors import InputError, check_at_least, needs_extra
 from tenor.execution.resume import Progress
 from tenor.models.hardware import Hardware
 from tenor.opinions.labels import Row, aspect_sets, f1, labelled_rows
 from tenor.opinions.model import ADAPTER, HEADS, KIND, OpinionModel, save_model
+from tenor.opinions.running import read_opinions
 
 MIN_LABELLED = 10
 

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from tenor.api.opinions import opinions_in
 from tenor.execution.resume import Tables
+from tenor.languages.english.questions import opinion_topic, standing_alone
 from tenor.models.chat import Chat
 from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import OpinionModel
+from tenor.opinions.running import opinions_in
 from tenor.retrieval import extraction
 from tenor.retrieval.answers import Answer
 from tenor.retrieval.consensus import SURVEYED, consensus
 from tenor.retrieval.generation import generated
 from tenor.retrieval.ranking import Hit, relevance
-from tenor.retrieval.wording import opinion_topic, standing_alone
 
 _FAVOUR = 10
 _opinion_model = cache(OpinionModel.load)

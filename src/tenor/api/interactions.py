@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from tenor.api.analysis import Analysis, load_analysis
-from tenor.api.groups import item_table
+from tenor.api.analysis import Analysis
 from tenor.corpus import Corpus, Source, read
 from tenor.corpus.frames import as_strings, plain_ids
+from tenor.corpus.items import item_table
 from tenor.corpus.names import listed
 from tenor.corpus.times import moments
 from tenor.errors import InputError
@@ -117,7 +117,7 @@ def read_praise(
     """The opinions that have a theme, each with its sentence unless that is unfit to quote."""
     if analysis is None:
         return None
-    found = analysis if isinstance(analysis, Analysis) else load_analysis(Path(analysis))
+    found = analysis if isinstance(analysis, Analysis) else Analysis.open(Path(analysis))
     who = {}
     for role, known in (("user", events.users), ("item", events.items)):
         if role not in found.summary["columns"]:

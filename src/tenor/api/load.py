@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from tenor.errors import InputError
 
 # Each is imported only when it is needed, since some need an extra.
 _LOADERS = {
-    "analysis": ("analysis", "load_analysis"),
+    "analysis": ("analysis", "Analysis.open"),
     "audit": ("audit_result", "load_audit"),
     "index": ("index", "Index"),
     "recommender": ("recommender", "load_recommender"),
@@ -24,4 +25,4 @@ def load(folder: str | os.PathLike[str]) -> Any:
     if kind not in _LOADERS:
         raise InputError(f"{folder} holds a saved {kind}. Give it to analyze, as its model.")
     module, name = _LOADERS[kind]
-    return getattr(import_module(f"tenor.api.{module}"), name)(Path(folder))
+    return attrgetter(name)(import_module(f"tenor.api.{module}"))(Path(folder))

@@ -7,11 +7,11 @@ import polars as pl
 
 from tenor.classifiers.inputs import Floats, Texts
 from tenor.errors import InputError
-from tenor.segmentation.words import NEGATION, split_words, vader_lexicon
+from tenor.languages.english.words import ENDS_A_NEGATION, NEGATION, vader_lexicon
+from tenor.segmentation.words import split_words
 
 _REACH = 3
 _NEGATED = -0.74  # as in VADER: "not great" is milder than "awful"
-_ENDS_A_NEGATION = r"^(?:[.,;:!?]|but|however)$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Lexicon:
 
         negation, clause = (
             latest(NEGATION),
-            np.maximum(latest(_ENDS_A_NEGATION), words.starts[words.owners]),
+            np.maximum(latest(ENDS_A_NEGATION), words.starts[words.owners]),
         )
         negated = (negation >= clause) & (negation < place) & (place - negation <= _REACH)
         said = values[words.ids] * np.where(negated, _NEGATED, 1)

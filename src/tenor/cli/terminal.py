@@ -14,8 +14,8 @@ import polars as pl
 from tenor.corpus import Corpus
 from tenor.errors import TenorError
 from tenor.report import wording
-from tenor.report.spreadsheets import as_text_cells
 from tenor.report.tables import Destination
+from tenor.spreadsheets import as_text_cells
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SECONDS_BETWEEN_LINES = 15

@@ -25,7 +25,7 @@ from tenor.parts import Parts
 
 _SEPARATORS = "\t,;|"
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_BATCH_CELLS = 25_000
+_BATCH_CELLS, _LEAST_BATCH_ROWS = 25_000, 1_000
 
 
 def read_delimited(name: str, text: str, more: Iterable[str], named: Collection[str]) -> Part:
@@ -150,6 +150,6 @@ def _grids(rows: Iterator[list[str]], width: int) -> Iterator[pl.DataFrame]:
     """Rows as frames, in batches so that few Python strings are alive at once."""
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     yield pl.DataFrame(schema=schema)
-    while batch := list(islice(rows, max(1_000, _BATCH_CELLS // width))):
+    while batch := list(islice(rows, max(_LEAST_BATCH_ROWS, _BATCH_CELLS // width))):
         columns = dict(zip(schema, zip(*batch, strict=True), strict=True))
         yield pl.DataFrame(columns, schema=schema).select(pl.all().replace("", None))

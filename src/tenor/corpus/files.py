@@ -19,7 +19,7 @@ from tenor.corpus.records import lines
 from tenor.corpus.unpacking import PACKED_ENDING, opened, start_of, whole
 from tenor.corpus.workbook import read_workbook
 from tenor.errors import InputError
-from tenor.parts import PART_ROWS, Parts
+from tenor.parts import PART_ROWS, Parts, in_slices
 
 DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 JSON = {".json", ".jsonl", ".ndjson"}
@@ -119,7 +119,7 @@ def _parquet_slices(name: str, file: IO[bytes]) -> Iterator[pl.DataFrame]:
                 "Split it, and read the parts one at a time."
             )
         for first in range(0, max(rows, 1), PART_ROWS):
-            yield scan.slice(first, PART_ROWS).collect()
+            yield from in_slices(scan.slice(first, PART_ROWS).collect())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(
             f"{name} is a Parquet file that is damaged or cut short.\nExport or download it again."

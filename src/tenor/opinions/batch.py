@@ -1,8 +1,5 @@
 """The batch function: records in; tables of reviews, sentences and opinions out."""
 
-import hashlib
-import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +8,7 @@ import polars as pl
 
 from tenor.corpus import Corpus, Field
 from tenor.execution.resume import Tables
+from tenor.languages.english.grammar import BARE_ANSWER
 from tenor.opinions import heads, reviews
 from tenor.opinions.decoding import Opinion, Reading
 from tenor.opinions.reader import SentenceReader
@@ -22,8 +20,6 @@ BATCH_CHARACTERS = 250_000
 # A sentence this one-sided holds an opinion, even if the model marks no words for it.
 _POLAR = 0.5
 _CLEARLY_POLAR = 0.7
-# An answer that only names the thing liked or disliked.
-_BARE_ANSWER = re.compile(r"(?:(?:the|my|our|its|their) )?(\w+(?: \w+)?)\W*", re.IGNORECASE)
 
 SENTENCES = pl.Schema(
     {"row": pl.Int64, "start": pl.Int32, "end": pl.Int32, "sentiment": pl.String}
@@ -53,12 +49,6 @@ class Batch:
     field_lengths: list[list[int]]
     fields: tuple[Field, ...]
     fixed: FixedText | None = None
-
-    def key(self, settings: str) -> str:
-        """A digest of everything that the batch's results depend on."""
-        content = [settings, self.rows, self.texts, self.field_lengths]
-        content += [repr(self.fields), repr(self.fixed)]
-        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
 def cut_batch(corpus: Corpus, first: int, last: int, fixed: FixedText | None = None) -> Batch:
@@ -118,7 +108,7 @@ def _in_context(reading: Reading, sentence: Sentence, field: Field) -> Reading:
                 else each
                 for each in reading.opinions
             ]
-            bare = _BARE_ANSWER.fullmatch(sentence.text)
+            bare = BARE_ANSWER.fullmatch(sentence.text)
             if bare and not opinions and reading.sentiment == heads.NEUTRAL:
                 opinions = [Opinion(bare.span(1), True, side, _CLEARLY_POLAR, None)]
             score = lean * max(reading.score * lean, _CLEARLY_POLAR)

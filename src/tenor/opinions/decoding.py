@@ -1,22 +1,18 @@
 """Turn the heads' outputs for a batch of sentences into spans, links and labels."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tenor.languages.english.grammar import CLAUSE_BREAK
 from tenor.models.tokens import Words
 from tenor.opinions import heads
 from tenor.segmentation.cleaning import EMOJI_CLOSE, EMOJI_OPEN
 
 Floats = NDArray[np.floating[Any]]
 Span = tuple[int, int]
-
-_CLAUSE_BREAK = re.compile(
-    r"[,;:()](?:\s|$)|\s[-–—(]+\s*|\b(?:but|however|although|though|whereas|except)\b,?", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -174,7 +170,7 @@ def _can_be_aspect(text: str, start: int, end: int) -> bool:
 
 
 def _clause(text: str, start: int, end: int) -> Span:
-    first = max((match.end() for match in _CLAUSE_BREAK.finditer(text, 0, start)), default=0)
-    last = match.start() if (match := _CLAUSE_BREAK.search(text, end)) else len(text)
+    first = max((match.end() for match in CLAUSE_BREAK.finditer(text, 0, start)), default=0)
+    last = match.start() if (match := CLAUSE_BREAK.search(text, end)) else len(text)
     before, after = text[first:start].lstrip(), text[end:last].rstrip(" \n.!?")
     return start - len(before), end + len(after)

@@ -8,11 +8,11 @@ from scipy import sparse
 
 from tenor.corpus.names import find_column, listed
 from tenor.errors import InputError
+from tenor.languages.english.words import STOP_WORDS
 from tenor.privacy import masked_column
 from tenor.recommenders.events import LIKE, Events
 from tenor.segmentation.counts import count_matrix, rarity, tf_idf
 from tenor.segmentation.sentences import sentence_spans
-from tenor.segmentation.stop_words import STOP_WORDS
 from tenor.segmentation.words import WordIds, split_words
 from tenor.stats import Numbers
 from tenor.stats.matrices import unit_rows

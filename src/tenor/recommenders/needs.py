@@ -4,11 +4,10 @@ import numpy as np
 import polars as pl
 
 from tenor.errors import InputError
+from tenor.languages.english.words import NEGATION, content_words, stems
 from tenor.models.embedder import Embed
 from tenor.recommenders.model import Model
 from tenor.segmentation.cleaning import readable
-from tenor.segmentation.stop_words import content_words, stems
-from tenor.segmentation.words import NEGATION
 from tenor.stats import Numbers
 
 _EMBEDDED, _UNRELATED, _STRENGTH = 400, 0.25, 25

@@ -6,6 +6,8 @@ from datetime import date
 from math import ceil, floor
 from typing import Any
 
+from tenor.analysis.summary import Period
+
 # A point that rests on fewer reviews would be mostly noise, and would set the scale.
 _MIN_REVIEWS = 5
 
@@ -20,13 +22,13 @@ class Line:
     last: str
 
 
-def rating_line(periods: Sequence[dict[str, Any]]) -> Line | None:
+def rating_line(periods: Sequence[Period]) -> Line | None:
     shown = [p for p in periods if p["margin"] is not None and p["reviews"] >= _MIN_REVIEWS]
     if len(shown) < 2:
         return None
-    ratings = [each["rating"] for each in shown]
+    ratings = [each["rating"] or 0 for each in shown]
     low, high = floor(2 * min(ratings) - 0.5) / 2, ceil(2 * max(ratings) + 0.01) / 2
-    margins = [each["margin"] for each in shown]
+    margins = [each["margin"] or 0 for each in shown]
     return _line([each["start"] for each in shown], ratings, margins, low, high)
 
 

@@ -7,6 +7,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tenor import __version__
+from tenor.analysis.summary import Summary
 from tenor.privacy import masked, masked_pieces
 from tenor.report import charts, verdicts, wording
 
@@ -22,6 +23,7 @@ def environment() -> Environment:
     templates.filters |= {
         "percent": wording.percent,
         "signed": wording.signed,
+        "plain_number": "{:.15g}".format,
         "thousands": "{:,}".format,
         # A summary that an earlier release saved holds its quotes unmasked.
         "private": masked,
@@ -46,7 +48,7 @@ def framed(page: str) -> str:
     return f'<iframe title="tenor" style="{style}" srcdoc="{escape(page)}"></iframe>'
 
 
-def render(summary: dict[str, Any], trends: pl.DataFrame | None) -> str:
+def render(summary: Summary, trends: pl.DataFrame | None) -> str:
     templates = environment()
     by_theme = {} if trends is None else trends.partition_by("theme", as_dict=True)
     templates.globals |= {

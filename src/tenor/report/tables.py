@@ -10,7 +10,7 @@ import polars as pl
 
 from tenor import home, storage
 from tenor.errors import InputError, TenorError
-from tenor.report.spreadsheets import write_csv, write_workbook
+from tenor.spreadsheets import write_csv, write_workbook
 
 FORMATS = (".parquet", ".csv", ".jsonl", ".xlsx")
 _WRITTEN = "written"

@@ -5,6 +5,8 @@ from datetime import date
 from textwrap import shorten
 from typing import Any
 
+from tenor.analysis.summary import Alert, Shift, Step, Summary, Theme
+
 Item = dict[str, Any]
 _VERBS = {"jump": "jumped", "drift": "climbed", "new": "appeared"}
 
@@ -21,12 +23,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def unit(summary: Item) -> str:
+def unit(summary: Summary) -> str:
     scale = summary["rating_scale"]
     return "stars" if scale and scale[1] == 5 else "points"
 
 
-def period(day: str, grain: str) -> str:
+def period(day: str, grain: str | None) -> str:
     when = date.fromisoformat(day)
     if grain == "year":
         return str(when.year)
@@ -35,7 +37,7 @@ def period(day: str, grain: str) -> str:
     return f"{when:%b %Y}" if grain == "month" else f"{when.day} {when:%b %Y}"
 
 
-def stretch(start: str, end: str, grain: str) -> str:
+def stretch(start: str, end: str, grain: str | None) -> str:
     first, last = period(start, grain), period(end, grain)
     return first if first == last else f"{first} to {last}"
 
@@ -52,7 +54,7 @@ def columns(
     return "; ".join(f"{role}: {name}" for role, name in shown.items())
 
 
-def headline(summary: Item) -> list[str]:
+def headline(summary: Summary) -> list[str]:
     """Figures that all describe the same reviews: those that were read, if any were."""
     counts, scale = summary["counts"], summary["rating_scale"]
     reviews = counts["analyzed"] or counts["skipped"]
@@ -69,11 +71,11 @@ def headline(summary: Item) -> list[str]:
     ]
 
 
-def left_out(summary: Item) -> list[str]:
+def left_out(summary: Summary) -> list[str]:
     """What the headline leaves out, where that would change it."""
     if not (whole := summary.get("with_skipped")):
         return []
-    if summary["rating"] is not None and abs(whole["rating"] - summary["rating"]) < 0.005:
+    if abs((whole["rating"] or 0) - (summary["rating"] or 0)) < 0.005:
         return []
     others = count(whole["rated"] - summary["rated"], "more rated record")
     return [
@@ -82,7 +84,7 @@ def left_out(summary: Item) -> list[str]:
     ]
 
 
-def fixed_text(summary: Item) -> list[str]:
+def fixed_text(summary: Summary) -> list[str]:
     return [
         f"Left out as template text, at the {'start' if each['opens'] else 'end'} of "
         f"{each['column']!r}: “{shorten(each['text'], 120, placeholder='…')}”"
@@ -90,7 +92,7 @@ def fixed_text(summary: Item) -> list[str]:
     ]
 
 
-def accounting(summary: Item) -> str:
+def accounting(summary: Summary) -> str:
     counts = summary["counts"]
     parts = [f"{counts['analyzed']:,} of {count(counts['records'], 'record')} analysed"]
     if summary["sampled_from"]:
@@ -101,30 +103,30 @@ def accounting(summary: Item) -> str:
     return "; ".join(parts) + "."
 
 
-def complaints(summary: Item) -> list[Item]:
+def complaints(summary: Summary) -> list[Theme]:
     """The themes that have complaints, in the order in which to fix them."""
     return [theme for theme in summary["themes"][:-1] if theme["negative"]]
 
 
-def praised(summary: Item) -> list[Item]:
+def praised(summary: Summary) -> list[Theme]:
     themes = [theme for theme in summary["themes"][:-1] if theme["positive"]]
     return sorted(themes, key=lambda theme: -theme["positive"])
 
 
-def fix_first(summary: Item) -> str:
+def fix_first(summary: Summary) -> str:
     if not (themes := complaints(summary)):
         return "No complaint comes up often enough to make a theme."
     first = themes[0]
     text = (
         f"Fix first: {first['theme']}. It draws complaints in {count(first['negative'], 'review')} "
-        f"({percent(first['complaint_rate'])})"
+        f"({percent(first['complaint_rate'] or 0)})"
     )
     if first["impact"] is None or first["impact"] >= 0:
         return f"{text}."
     return f"{text}, which rate {-first['impact']:.1f} {unit(summary)} lower than similar reviews."
 
 
-def alert(found: Item, summary: Item) -> str:
+def alert(found: Alert, summary: Summary) -> str:
     where = f" for {found['item']}" if found["item"] else ""
     when = stretch(found["start"], found["end"], summary["change"]["grain"])
     return (
@@ -134,7 +136,7 @@ def alert(found: Item, summary: Item) -> str:
     )
 
 
-def shift(found: Item, summary: Item) -> str:
+def shift(found: Shift, summary: Summary) -> str:
     grain, fell = summary["change"]["grain"], found["change"] < 0
     return (
         f"The rating{f' of {item}' if (item := found['item']) else ''} "
@@ -144,7 +146,7 @@ def shift(found: Item, summary: Item) -> str:
     )
 
 
-def cause(found: Item) -> str:
+def cause(found: Step) -> str:
     names = ", ".join(f"“{part['theme']}”" for part in found["by_theme"][:2])
     if found["mix"] / found["change"] > 0.5:
         return "That is mostly a change in which products or segments were reviewed."
@@ -155,7 +157,7 @@ def cause(found: Item) -> str:
     return "The themes do not explain it."
 
 
-def changes(summary: Item) -> list[tuple[str, str]]:
+def changes(summary: Summary) -> list[tuple[str, str]]:
     """The few changes to lead with, each with the id of its evidence in the report."""
     change = summary["change"]
     lines = [(alert(each, summary), f"alert-{at}") for at, each in enumerate(summary["alerts"][:2])]
@@ -172,7 +174,7 @@ def changes(summary: Item) -> list[tuple[str, str]]:
     ]
 
 
-def missing(summary: Item) -> list[str]:
+def missing(summary: Summary) -> list[str]:
     """What the data does not support."""
     if summary["rating"] is None:
         return ["There are no ratings, so themes are ranked by their number of complaints."]

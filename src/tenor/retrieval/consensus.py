@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
+from tenor.languages.english.words import content_words, stems
 from tenor.models.embedder import Embed
 from tenor.privacy import masked
 from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.chunking import sentences_of
 from tenor.retrieval.ranking import Hit
 from tenor.segmentation.cleaning import readable
-from tenor.segmentation.stop_words import content_words, stems
 
 # From texts to the opinion model's `sentences` and `opinions` of them.
 Judge = Callable[[Sequence[str]], dict[str, pl.DataFrame]]

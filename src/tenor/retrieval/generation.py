@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tenor.languages.english.words import content_words, stems
 from tenor.models.chat import Chat, Message, TooLongError
 from tenor.models.cross_encoder import entailment
 from tenor.models.embedder import EMBEDDER
@@ -16,7 +17,6 @@ from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.chunking import sentences_of
 from tenor.retrieval.consensus import Judge
 from tenor.retrieval.ranking import Hit
-from tenor.segmentation.stop_words import content_words, stems
 
 _TASK = (
     "Answer the question from the numbered sources alone, in at most three short, complete "

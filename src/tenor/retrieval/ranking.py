@@ -12,11 +12,11 @@ import numpy as np
 from scipy import special
 
 from tenor.errors import InputError, check_at_least
+from tenor.languages.english.words import content_words
 from tenor.models.cross_encoder import pair_logits
 from tenor.models.embedder import Vectors
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
-from tenor.segmentation.stop_words import content_words
 
 if TYPE_CHECKING:
     from tenor.retrieval.store import Store

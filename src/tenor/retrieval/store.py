@@ -15,9 +15,9 @@ from lancedb.index import FTS, IvfSq
 from lancedb.query import MatchQuery
 
 from tenor.errors import InputError, TenorError
+from tenor.languages.english.words import STOP_WORDS
 from tenor.models.embedder import Vectors
 from tenor.retrieval.rows import SCHEMA
-from tenor.segmentation.stop_words import STOP_WORDS
 
 APPROXIMATE_FROM = 50_000
 _PROBES = 48

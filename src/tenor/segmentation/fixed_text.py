@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tenor.languages.english.grammar import ASKING, FIRST_PERSON, MONTH
+from tenor.segmentation.cleaning import EMOJI
+
 # Each text's sentiment from -1 to 1.
 Scores = Callable[[list[str]], list[float]]
 
@@ -23,11 +26,9 @@ _TAKES_A_SIDE, _CLEAR_PRAISE = 0.5, 0.8
 _BREAK = re.compile(r"[.!?…。！？]+\s*(?=\w)|[|\])】:]\s*|\s[-–—•·]\s|\n\s*|\s(?=[\[(【])")
 _CAPITALISED_TAIL = re.compile(r"(?<=[a-z,] )[A-Z]\S*(?: \S+){1,3}\Z")
 _BRACKETED = re.compile(r"[\[(【][^\])】]*[\])】]")
-_OF_THE_WRITER = re.compile(r"(?i)\b(?:i|me|my)\b")
 _LINE = re.compile(r"[^\n]+")
 _WORD = re.compile(r"[^\W\d]{2}")
-_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-_NUMBER = re.compile(rf"(?:\b{_MONTH} )?\d+(?:[.,]\d+)*(?: {_MONTH}(?=,? \d))?")
+_NUMBER = re.compile(rf"(?:\b{MONTH} )?\d+(?:[.,]\d+)*(?: {MONTH}(?=,? \d))?")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ class Fixed:
     @property
     def example(self) -> str:
         return " ".join(self.text.replace("0", "N").split())
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test on the text as read."""
+        return self._clue in text
+
+    @cached_property
+    def _clue(self) -> str:
+        """Its longest word, of those that cleaning did not put there."""
+        words = re.findall(r"[^\W\d_]+", EMOJI.sub(" ", self.text))
+        return max((word for word in words if word not in ("url", "email")), key=len, default="")
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -155,10 +166,10 @@ class _Candidate:
         if length >= _PARAGRAPH_WORDS and self._has_own_lines():
             return True
         [score] = scores([self.edge])
-        if score <= -_TAKES_A_SIDE or "please" in self.edge.lower():
+        if score <= -_TAKES_A_SIDE or ASKING.search(self.edge):
             return False
         # Praise and the first person each suggest a writer. One of them needs more evidence.
-        doubts = (score >= _CLEAR_PRAISE) + bool(_OF_THE_WRITER.search(self.edge))
+        doubts = (score >= _CLEAR_PRAISE) + bool(FIRST_PERSON.search(self.edge))
         return not doubts or (doubts == 1 and is_passage and share >= _AS_SENTENCE)
 
     def _is_always_the_same(self) -> bool:

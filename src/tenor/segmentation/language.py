@@ -6,22 +6,14 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
+from tenor.languages.english.words import STOP_WORDS, TELLING_WORDS, vader_lexicon
 from tenor.segmentation.cleaning import EMOJI
-from tenor.segmentation.stop_words import STOP_WORDS
-from tenor.segmentation.words import vader_lexicon
 
 _SAMPLE = 2000
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _WHOLE_WORD = re.compile(r"(?<![\w'])[^\W\d_]+(?:'[^\W\d_]+|(?<=[^\W\d_]{2}))(?!\w)")
 _LATIN = re.compile(r"[a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
-# Common in English reviews, and not everyday words of other languages in the Latin alphabet.
-_ENGLISH = frozenset(
-    """the and this that with for it you not but very have they them are my of to is these what
-    when from would just good great love nice works work bad best well too our were had does
-    like easy excellent perfect awesome thanks thank quality product price
-    """.split()
-)
-# Some of those words are also Dutch or Polish, or borrowed everywhere; one or two prove nothing.
+# Some telling words are also Dutch or Polish, or borrowed everywhere; one or two prove nothing.
 _ENGLISH_SHARE = 0.25
 # For short texts. Chosen on English reviews and the training splits of five other languages.
 _SHORT, _SURE, _LEAST_ODDS = 8, 3, 0.3
@@ -32,7 +24,7 @@ def other_language(text: str) -> bool:
     words = _WORD.findall(sample.lower())
     if len(words) <= _SHORT and _has_foreign_words(sample):
         return True
-    if sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
+    if sum(word in TELLING_WORDS for word in words) >= _ENGLISH_SHARE * len(words):
         return False
     letters = "".join(words)
     if 2 * len(_LATIN.findall(letters)) < len(letters):
@@ -56,7 +48,7 @@ def _has_foreign_words(text: str) -> bool:
 @lru_cache(maxsize=100_000)
 def _evidence(word: str) -> float:
     """How many powers of ten a word adds to the odds of English."""
-    if len(word) > 2 and (word in _ENGLISH or word in STOP_WORDS or word.endswith("n't")):
+    if len(word) > 2 and (word in TELLING_WORDS or word in STOP_WORDS or word.endswith("n't")):
         return 1.5
     if len(word) > 3 and word in _opinion_words().get(word[0], []):
         return 1.5

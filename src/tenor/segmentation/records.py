@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import polars as pl
 
+from tenor.languages.english.letters import Span, body_spans
+from tenor.languages.english.templates import is_excerpt, is_no_answer, own_words
+from tenor.parts import Parts
 from tenor.segmentation.cleaning import Cleaned, clean
 from tenor.segmentation.fixed_text import Fixed, Scores, learn_fixed, own_spans
 from tenor.segmentation.language import other_language
-from tenor.segmentation.letters import Span, body_spans
 from tenor.segmentation.sentences import sentence_spans
-from tenor.segmentation.templates import is_excerpt, is_no_answer, own_words
 
 EMPTY = "no text"
 TEMPLATE = "only template text"
@@ -64,13 +65,18 @@ def split_record(
     return [s for s in sentences if columns[s.field].one_sided or s.text not in sided], None
 
 
-def fixed_text_in(cells: pl.Series, scores: Scores) -> tuple[Fixed, ...]:
+def fixed_text_in(cells: Parts, scores: Scores) -> tuple[Fixed, ...]:
     """Learned from a sample of a column that is the same for any order of the rows."""
-    hashes = cells.hash(0).to_frame("hash").with_row_index().unique("hash")
-    sample = cells.gather(hashes.sort("hash")["index"].head(_SAMPLE))
+
+    def lowest(table: pl.DataFrame) -> pl.DataFrame:
+        return table.unique("hash").bottom_k(_SAMPLE, by="hash")
+
+    hashed = cells.select(pl.first().alias("cell"), pl.first().hash(0).alias("hash"))
+    chosen = lowest(pl.concat(map(lowest, hashed.select("hash"))))["hash"].implode()
+    sample = pl.concat(lowest(part.filter(pl.col("hash").is_in(chosen))) for part in hashed)
     bodies = (
         source.text[start:end]
-        for cell in sample
+        for cell in lowest(sample).sort("hash")["cell"]
         if len(cell) <= _LONGEST_SAMPLED
         for source, _, (start, end) in _bodies(cell)
     )
@@ -86,8 +92,9 @@ def _bodies(cell: str) -> Iterator[tuple[Cleaned, int, Span]]:
 
 
 def _own_sentences(cell: str, cell_at: int, field: int, column: Column) -> Iterator[Sentence]:
+    fixed = [each for each in column.fixed if each.may_be_in(cell)]
     for source, source_at, span in _bodies(cell):
-        for start, end in own_spans(source.text, *span, column.fixed):
+        for start, end in own_spans(source.text, *span, fixed):
             body = source.text[start:end]
             if is_no_answer(body, one_sided=column.one_sided):
                 continue

@@ -6,18 +6,16 @@ from itertools import pairwise
 
 import sentencex
 
+from tenor.languages.english.grammar import BEFORE_A_NAME, NOT_AFTER_AN_ABBREVIATION, PAUSES
 from tenor.segmentation.cleaning import EMOJI, EMOJI_CLOSE, EMOJI_OPEN
 
 # No text has more tokens than UTF-8 bytes, so this keeps a sentence under the encoder's 512.
 MAX_BYTES = 400
 
-_ABBREVIATION = "".join(
-    rf"(?<!\b(?i:{word}))"
-    for word in ("mrs", "etc", "lbs", "inc", "min", "max", "vol", "prof", "dept", "approx")
-)
 # Breaks that reviewers make and sentencex does not see. Each match ends where a sentence starts.
 _INFORMAL_BREAK = re.compile(
-    rf"\.(?:(?<=[a-zA-Z]{{3}}\.)(?<=.{_ABBREVIATION}\.)|(?<=[a-z)] \.)|(?<=\bit\.)) +(?=[a-zA-Z])"
+    rf"\.(?:(?<=[a-zA-Z]{{3}}\.)(?<=.{NOT_AFTER_AN_ABBREVIATION}\.)"
+    r"|(?<=[a-z)] \.)|(?<=\bit\.)) +(?=[a-zA-Z])"
     r"|[.!?](?<=[a-z)][.!?])(?=[A-Z][a-z]|[IA][ '])"
     r"|[!?] +(?=[a-zA-Z])|[!?]{2}(?=[a-zA-Z])"
     rf"|(?:\.\.|[…{EMOJI_CLOSE}]) *(?=[A-Z])"
@@ -27,12 +25,8 @@ _INFORMAL_BREAK = re.compile(
 # Some sites strip all punctuation, which leaves a capital as the only sign of a new sentence.
 _BARE_BREAK = re.compile(r"\b([a-z]+|\d+) (?=[A-Z][a-z])")
 _BARE_LENGTH = 40
-_BEFORE_A_NAME = frozenset(
-    "a an the this my our new old of to in at on by for from with near and or called".split()
-)
 _PUNCTUATION = re.compile(r"[.!?,]")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_PAUSES = ("\n", "; ", ".", " but ", ", ", " and ", " ")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -42,7 +36,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     breaks.update(match.end() for match in _INFORMAL_BREAK.finditer(text))
     if len(text) >= _BARE_LENGTH and not _PUNCTUATION.search(text):
         found = _BARE_BREAK.finditer(text)
-        breaks.update(match.end() for match in found if match[1] not in _BEFORE_A_NAME)
+        breaks.update(match.end() for match in found if match[1] not in BEFORE_A_NAME)
 
     spans: list[tuple[int, int]] = []
     last_has_words = False
@@ -73,7 +67,7 @@ def _windows(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _best_pause(piece: str) -> int:
-    for pause in _PAUSES:
+    for pause in PAUSES:
         if (at := piece.rfind(pause, len(piece) // 3)) > 0:
             return at + 1
     return len(piece)

@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-LETTERS = r"\w+(?:['’]\w+)*"
+from tenor.languages.english.words import LETTERS
+
 # A word with its inner apostrophes, an emoticon, or any other single mark.
 WORD = LETTERS + r"|[:;]-?[()]|[^\w\s]"
-NEGATION = (
-    r"^(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|without|cannot|hardly|barely|"
-    r"\w*n['’]t|(?:do|does|did|is|was|are|would|could|ca|wo)nt)$"
-)
 _LINE_BREAK_TAG = r"<br ?/?>"
 
 
@@ -44,12 +40,6 @@ def split_words(texts: pl.Series, pattern: str = WORD) -> pl.Series:
     words = text.str.replace_all("’", "'", literal=True).str.extract_all(pattern)
     # The streaming engine spreads one column over the cores.
     return texts.to_frame().lazy().select(words).collect(engine="streaming").to_series()
-
-
-def vader_lexicon() -> list[list[str]]:
-    """English words that carry an opinion, each with its score."""
-    lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
-    return [line.split("\t")[:2] for line in lines]
 
 
 def text_key(texts: pl.Expr) -> pl.Expr:

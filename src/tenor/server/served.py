@@ -10,7 +10,6 @@ from starlette.exceptions import HTTPException
 
 from tenor import storage
 from tenor.api.index import Index
-from tenor.api.opinions import opinions_in
 from tenor.api.predict import label_inputs
 from tenor.api.recommender import load_recommender
 from tenor.api.trained import Trained
@@ -19,6 +18,7 @@ from tenor.execution.resume import Tables
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import OpinionModel
+from tenor.opinions.running import opinions_in
 
 
 @dataclass

@@ -15,11 +15,11 @@ from typing import IO, Any
 from starlette.exceptions import HTTPException
 
 from tenor import storage
+from tenor.api.analysis import Analysis
 from tenor.api.analyze import analyze
 from tenor.api.index import Index
 from tenor.corpus import Corpus, read
 from tenor.errors import TenorError
-from tenor.server.browsing import Browser
 from tenor.server.served import Served
 
 _MOST_WAITING = 4
@@ -36,8 +36,8 @@ class Entry:
     failure: str | None = None
 
     @cached_property
-    def browser(self) -> Browser:
-        return Browser(self.folder)
+    def analysis(self) -> Analysis:
+        return Analysis.open(self.folder)
 
 
 class Library:
@@ -54,7 +54,7 @@ class Library:
                 "", manifest.parent, served.index_in(home / "index") if has_index else None
             )
         for entry in self.entries.values():
-            entry.title = entry.browser.analysis.summary["source"]
+            entry.title = entry.analysis.summary["source"]
 
     @property
     def entries(self) -> dict[str, Entry]:
@@ -70,10 +70,11 @@ class Library:
             raise HTTPException(404, "There is no such analysis.")
         return self.entries[key]
 
-    def browser(self, key: str) -> Browser:
+    def analysis(self, key: str) -> Analysis:
         if self[key].stage or self[key].failure:
             raise HTTPException(404, "This analysis is not ready.")
-        return self[key].browser
+        (analysis := self[key].analysis).refresh()
+        return analysis
 
     def upload(self, name: str, content: IO[bytes], **reading: Any) -> str:
         """Reads the file at once, so that its faults are told to whoever sent it."""

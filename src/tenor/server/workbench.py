@@ -2,7 +2,8 @@
 
 import io
 import json
-from dataclasses import asdict
+import re
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -11,15 +12,46 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import ChoiceLoader, PackageLoader
 from starlette.concurrency import run_in_threadpool
 
+from tenor.analysis import browsing
+from tenor.analysis.edits import NO_OPINION
+from tenor.analysis.queries import Filters
+from tenor.analysis.summary import SENTIMENTS
 from tenor.errors import InputError
+from tenor.opinions.heads import POLARITIES
 from tenor.report.page import environment
-from tenor.report.spreadsheets import write_csv
-from tenor.server import browsing
 from tenor.server.guard import UPLOAD_PATH
 from tenor.server.served import Served
 from tenor.server.uploads import Library
+from tenor.spreadsheets import write_csv
 
 Typed = Annotated[str, Query(max_length=2_000)]
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The filter form, whose fields are empty where nothing was chosen."""
+
+    theme: str = ""
+    polarity: str = ""
+    item: str = ""
+    rating: Annotated[str, Query(pattern=r"^(-?\d+(\.\d+)?)?$")] = ""
+    since: str = ""
+    until: str = ""
+    words: str = ""
+    skipped: str = ""
+    page: int = 1
+
+    def filters(self) -> Filters:
+        return Filters(
+            theme=self.theme or None,
+            polarity=self.polarity or None,
+            item=self.item or None,
+            rating=float(self.rating) if self.rating else None,
+            since=self.since or None,
+            until=self.until or None,
+            words=self.words or None,
+            with_skipped=bool(self.skipped),
+        )
 
 
 class Pages:
@@ -31,7 +63,10 @@ class Pages:
         self._templates.globals |= {
             "served": served.opened,
             "library": library,
-            "browsing": browsing,
+            "PAGE": browsing.PAGE,
+            "POLARITIES": POLARITIES,
+            "SENTIMENTS": SENTIMENTS,
+            "NO_OPINION": NO_OPINION,
         }
 
     def __call__(self, name: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -58,50 +93,64 @@ def analysis_pages(library: Library, page: Pages) -> APIRouter:
         return RedirectResponse(f"/analyses/{key}", 303)
 
     @routes.get("/analyses/{key}")
-    def reviews(key: str, asked: Annotated[browsing.Filters, Depends()]) -> Response:
+    def reviews(key: str, asked: Annotated[Asked, Depends()]) -> Response:
         if (entry := library[key]).stage or entry.failure:
             return page("progress", entry=entry)
-        total, shown = entry.browser.page(asked)
-        query = urlencode(
-            {name: value for name, value in asdict(asked).items() if value and name != "page"}
-        )
+        state, filters = library.analysis(key).state, asked.filters()
+        typed = {name: value for name, value in asdict(asked).items() if value and name != "page"}
+        shown = browsing.page_of(state, filters, asked.page)
+        total = state.queries.count(filters)
         return page(
-            "reviews", key=key, entry=entry, asked=asked, total=total, reviews=shown, query=query
+            "reviews",
+            key=key,
+            entry=entry,
+            state=state,
+            asked=asked,
+            total=total,
+            reviews=shown,
+            query=urlencode(typed),
         )
 
     @routes.post("/analyses/{key}/reviews/{row}")
     async def correct(key: str, row: int, request: Request) -> Response:
         form = {name: str(value) for name, value in (await request.form()).items()}
-        await run_in_threadpool(library.browser(key).correct, row, form.get("sentiment", ""), form)
+        spans = {name: re.fullmatch(r"(\d+)-(\d+)", name) for name in form}
+        polarities = {
+            (int(span[1]), int(span[2])): form[name] for name, span in spans.items() if span
+        }
+        await run_in_threadpool(
+            lambda: library.analysis(key).correct(row, form.get("sentiment"), polarities)
+        )
         return RedirectResponse(f"/analyses/{key}?{request.url.query}#row-{row}", 303)
 
     @routes.get("/analyses/{key}/report")
     def report(key: str) -> Response:
-        return HTMLResponse(library.browser(key).analysis.report())
+        return HTMLResponse(library.analysis(key).report())
 
     @routes.get("/analyses/{key}/themes")
     def themes(key: str) -> Response:
-        return page("renaming", key=key, entry=library[key], themes=library.browser(key).themes())
+        return page("renaming", key=key, entry=library[key], analysis=library.analysis(key))
 
     @routes.post("/analyses/{key}/themes")
     def rename(
         key: str, theme: Annotated[str, Form()], name: Annotated[str, Form(max_length=100)] = ""
     ) -> Response:
-        library.browser(key).rename(theme, name)
+        library.analysis(key).rename(theme, name)
+        return RedirectResponse(f"/analyses/{key}/themes", 303)
+
+    @routes.post("/analyses/{key}/undo")
+    def undo(key: str, edit: Annotated[int, Form()]) -> Response:
+        library.analysis(key).undo(edit)
         return RedirectResponse(f"/analyses/{key}/themes", 303)
 
     @routes.get("/analyses/{key}/themes.csv")
     def theme_sheet(key: str) -> Response:
-        write_csv(library.browser(key).theme_sheet(), content := io.BytesIO())
+        write_csv(library.analysis(key).theme_terms, content := io.BytesIO())
         return _download(content.getvalue(), "text/csv")
 
     @routes.get("/analyses/{key}/corrections.jsonl")
     def corrections(key: str) -> Response:
-        records = library.browser(key).corrections.read()["reviews"].values()
-        lines = (
-            json.dumps({name: each[name] for name in ("text", "label", "aspects")}) + "\n"
-            for each in records
-        )
+        lines = (json.dumps(each) + "\n" for each in library.analysis(key).corrections())
         return _download("".join(lines).encode(), "application/x-ndjson")
 
     return routes

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 
 Floats = NDArray[np.float64]
-_BLOCK = 10_000
+_BLOCK = 1_000
 
 
 class Effects(NamedTuple):
@@ -19,16 +19,16 @@ class Effects(NamedTuple):
     high: Floats
 
 
-def group_sums(flags: NDArray[np.bool_], groups: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+def group_sums(flags: sparse.csr_array, groups: NDArray[np.intp], count: int) -> NDArray[np.intp]:
     """How many rows of each group have each flag."""
-    rows, columns = np.nonzero(flags)
+    rows, columns = flags.nonzero()
     width = flags.shape[1]
     return np.bincount(groups[rows] * width + columns, minlength=count * width).reshape(
         count, width
     )
 
 
-def within_groups(flags: NDArray[np.bool_], outcome: Floats, groups: NDArray[np.intp]) -> Effects:
+def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.intp]) -> Effects:
     """The joint effect of each flag, with an intercept for each group, and 95% HC3 intervals."""
     sizes = np.bincount(groups).clip(1)
     means = group_sums(flags, groups, len(sizes)) / sizes[:, None]
@@ -37,7 +37,7 @@ def within_groups(flags: NDArray[np.bool_], outcome: Floats, groups: NDArray[np.
     def blocks() -> Iterator[tuple[slice, Floats]]:
         for first in range(0, len(outcome), _BLOCK):
             rows = slice(first, first + _BLOCK)
-            yield rows, flags[rows] - means[groups[rows]]
+            yield rows, flags[rows].toarray() - means[groups[rows]]
 
     gram, moments = np.zeros((flags.shape[1],) * 2), np.zeros(flags.shape[1])
     for rows, centred in blocks():

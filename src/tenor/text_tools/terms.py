@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tenor.languages.english.words import LETTERS, STOP_WORDS
 from tenor.segmentation.counts import count_matrix, rarity, tf_idf
-from tenor.segmentation.stop_words import STOP_WORDS
-from tenor.segmentation.words import LETTERS, WordIds, split_words
+from tenor.segmentation.words import WordIds, split_words
 from tenor.stats import Numbers
 
 _PRIOR_WORDS = 1000

@@ -1,6 +1,5 @@
 """Split texts into sentences, words, characters or subwords, with offsets."""
 
-import re
 from collections.abc import Callable
 from itertools import chain
 
@@ -9,34 +8,14 @@ import polars as pl
 import Stemmer
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from tenor.languages.english.grammar import CONTRACTED_ENDINGS, CONTRACTION, IRREGULAR_CONTRACTIONS
+from tenor.languages.english.words import STOP_WORDS
 from tenor.segmentation.cleaning import clean
 from tenor.segmentation.sentences import sentence_spans
-from tenor.segmentation.stop_words import STOP_WORDS
 from tenor.segmentation.words import WORD
 
 _SPANS = pl.Schema({"row": pl.Int64, "start": pl.Int64, "end": pl.Int64, "token": pl.String})
 _LINE_BREAK_TAGS = ["<br />", "<br/>", "<br>"]
-_IRREGULAR = {
-    "can't": "can not",
-    "cannot": "can not",
-    "won't": "will not",
-    "shan't": "shall not",
-    "ain't": "is not",
-    "let's": "let us",
-}
-_ENDINGS = {
-    "n't": "not",
-    "'re": "are",
-    "'ve": "have",
-    "'ll": "will",
-    "'m": "am",
-    "'d": "would",
-    "'s": "is",
-}
-# After any other word, 's is more often a possessive.
-_CONTRACTED = re.compile(
-    r"(?i)(\w+)(n't|'re|'ve|'ll|'m|'d)|(it|he|she|that|there|here|what|who|where|how)('s)"
-)
 
 
 def words(table: pl.DataFrame) -> pl.DataFrame:
@@ -119,11 +98,11 @@ def expanded(tokens: pl.DataFrame) -> pl.DataFrame:
 
     def parts(word: str) -> list[str]:
         plain = word.replace("’", "'")
-        if plain.lower() in _IRREGULAR:
-            spelled = _IRREGULAR[plain.lower()]
+        if plain.lower() in IRREGULAR_CONTRACTIONS:
+            spelled = IRREGULAR_CONTRACTIONS[plain.lower()]
             return (spelled.capitalize() if word[0].isupper() else spelled).split()
-        if found := _CONTRACTED.fullmatch(plain):
-            return [found[1] or found[3], _ENDINGS[(found[2] or found[4]).lower()]]
+        if found := CONTRACTION.fullmatch(plain):
+            return [found[1] or found[3], CONTRACTED_ENDINGS[(found[2] or found[4]).lower()]]
         return [word]
 
     return tokens.with_columns(token=_mapped(tokens["token"], parts, pl.List(pl.String))).explode(

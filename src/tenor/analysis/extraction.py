@@ -1,0 +1,126 @@
+"""Give the model the records that the store has no results for."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tenor import languages, opinions, privacy, segmentation
+from tenor.analysis import context
+from tenor.analysis.store import Store
+from tenor.corpus import Corpus
+from tenor.execution.mapping import batch_bounds, runner
+from tenor.execution.resume import Progress, Tables, run_batches
+from tenor.models.hardware import Hardware
+from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch
+from tenor.opinions.model import OpinionModel
+from tenor.opinions.running import local_runner, read_batch
+from tenor.segmentation.fixed_text import FixedText
+from tenor.stats import minhash
+from tenor.storage import digest
+
+
+def version_of(model: OpinionModel, hardware: Hardware) -> str:
+    """All that results depend on, apart from the record."""
+    return f"{model.fingerprint} {hardware.device} {pl.__version__} {_code_digest()}"
+
+
+@dataclass(frozen=True)
+class Records:
+    """A corpus, with a digest of all in each record that its results depend on."""
+
+    corpus: Corpus
+    fixed: FixedText
+    keys: pl.Series
+
+    @classmethod
+    def of(cls, corpus: Corpus, fixed: FixedText) -> "Records":
+        columns = hashlib.blake2b(repr(corpus.fields).encode(), digest_size=8)
+        learned = [(column, each) for column, layers in fixed.items() for each in layers]
+        keys = bytearray()
+        for part in corpus.in_parts():
+            texts, all_lengths = part.table["text"].to_list(), part.field_lengths.tolist()
+            for text, lengths in zip(texts, all_lengths, strict=True):
+                # Newly learned fixed text changes only the keys of the records that may hold it.
+                held = [pair for pair in learned if pair[1].may_be_in(text)]
+                (key := columns.copy()).update(f"{lengths}{held}{text}".encode())
+                keys += key.digest()
+        return cls(corpus, fixed, pl.Series("key", np.frombuffer(keys, "<u8")))
+
+    def batches(self, is_due: pl.Series) -> Iterator[tuple[Batch, pl.Series]]:
+        """Of the records that are due, each with its keys."""
+        start = 0
+        for part in self.corpus.in_parts():
+            place = slice(start, start := start + len(part))
+            if is_due[place].any():
+                due, keys = part.filter(is_due[place]), self.keys[place].filter(is_due[place])
+                bounds = batch_bounds(due.field_lengths.sum(1), BATCH_CHARACTERS)
+                for first, last in pairwise(bounds):
+                    yield cut_batch(due, first, last, self.fixed), keys[first:last]
+
+
+def extract(
+    records: Records,
+    store: Store,
+    model: OpinionModel,
+    hardware: Hardware,
+    progress: Progress,
+) -> None:
+    """Each batch is stored as it is done, so that a stopped run goes on where it stopped."""
+    keys = records.keys
+    is_known = store.holds(keys)
+    is_due = ~is_known & keys.is_first_distinct()
+    known, due, done = int(is_known.sum()), int(is_due.sum()), 0
+    if known:
+        progress(known, len(keys), True)
+    if not due:
+        return
+    remote = hardware.cluster is not None
+    running = runner(extract_batch, model, hardware) if remote else local_runner(model, hardware)
+    with running as (start, ahead):
+
+        def started(batch: Batch, own_keys: pl.Series) -> Callable[[], Tables]:
+            wait = start(batch)
+            results = wait if remote else lambda: _by_record(batch, wait())
+            return lambda: {"results": results().with_columns(own_keys)}
+
+        jobs = (("", partial(started, *batch)) for batch in records.batches(is_due))
+        for tables, _ in run_batches(jobs, None, ahead):
+            store.put(tables["results"])
+            done += len(tables["results"])
+            progress(known + (len(keys) - known) * done // due, len(keys), False)
+
+
+def extract_batch(model: OpinionModel, batch: Batch, hardware: Hardware) -> pl.DataFrame:
+    """The batch function."""
+    return _by_record(batch, read_batch(model, batch, hardware))
+
+
+def _by_record(batch: Batch, tables: Tables) -> pl.DataFrame:
+    """A row for each record, with its sentences and opinions as lists."""
+    records, sentences = tables["reviews"], tables["sentences"]
+    texts = context.with_blanks(records["row"], pl.Series(batch.texts, dtype=pl.String))
+    lists = {
+        "sentences": sentences,
+        "opinions": context.in_context(texts, sentences, tables["opinions"]),
+    }
+    records = records.with_columns(signature=context.copy_signatures(texts, sentences))
+    for name, table in lists.items():
+        listed = table.group_by("row").agg(pl.struct(pl.exclude("row")).alias(name))
+        records = records.join(listed, on="row", how="left", maintain_order="left")
+    return records.drop("row")
+
+
+@cache
+def _code_digest() -> str:
+    """Installs from a repository share a version number, so results go by the code itself."""
+    folders = [Path(each.__path__[0]) for each in (opinions, segmentation, languages, privacy)]
+    files = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
+    return "".join(
+        map(digest, [*files, *map(Path, (__file__, context.__file__, minhash.__file__))])
+    )

@@ -1,0 +1,1 @@
+"""From counted opinions to what they cost, what changed and how groups differ."""

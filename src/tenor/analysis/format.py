@@ -1,0 +1,118 @@
+"""An analysis's folder: what it is saved as, and how it and older ones are opened."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tenor import storage
+from tenor.analysis import edits, version_1
+from tenor.analysis.queries import Queries
+from tenor.analysis.state import ADDED_COLUMNS, State, concluded
+from tenor.analysis.themes.sheet import to_sheet
+from tenor.analysis.unedited import Unedited
+from tenor.errors import InputError
+from tenor.parts import HELD_BYTES
+from tenor.spreadsheets import write_csv, write_workbook
+
+KIND = "analysis"
+THEMES_FILE, WORKBOOK, EDITS_FILE = "themes.csv", "tables.xlsx", "corrections.json"
+_TABLES = "themes", "comparison", "trends", "suspects", "reviews", "opinions", "sentences"
+_FACTS, _OPINIONS = "unedited_reviews", "unedited_opinions"
+
+
+def file_names(xlsx: bool) -> list[str]:
+    tables = [f"{name}.parquet" for name in (*_TABLES, _FACTS, _OPINIONS)]
+    return [*tables, "summary.json", "report.html", THEMES_FILE, *([WORKBOOK] if xlsx else [])]
+
+
+def save(
+    state: State, report: str, output: storage.Output, *, xlsx: bool, keep: Collection[str] = ()
+) -> None:
+    """The edits and the tables that show them are saved as one. Files in `keep` are the user's."""
+    unedited = state.unedited()
+    tables = {name: state.tables[name] for name in _TABLES if name in state.tables}
+    stored = tables | {_FACTS: unedited.facts, _OPINIONS: unedited.opinions}
+    writers: dict[str, storage.Writer] = {
+        **{f"{name}.parquet": storage.parquet_writer(each) for name, each in stored.items()},
+        "summary.json": storage.json_writer(state.summary),
+        "report.html": storage.text_writer(report),
+        THEMES_FILE: partial(write_csv, to_sheet(state.themes)),
+    }
+    if xlsx:
+        writers[WORKBOOK] = partial(write_workbook, tables)
+    if state.edits or (output.folder / EDITS_FILE).exists():
+        writers[EDITS_FILE] = storage.json_writer(edits.to_json(state.edits))
+    # Whoever wrote this file, its edits have been read and are among those saved now.
+    output.adopt(EDITS_FILE)
+    about = state.about | {
+        "themes": state.themes,
+        "unedited_themes": unedited.themes,
+        "edits": _digest(state.edits),
+    }
+    output.save({name: writers[name] for name in writers if name not in keep}, about, keep)
+
+
+def saved_edits(folder: Path) -> list[edits.Edit]:
+    try:
+        saved = json.loads((folder / EDITS_FILE).read_bytes())
+        return edits.from_json(saved if "edits" in saved else version_1.edits(saved))
+    except FileNotFoundError:
+        return []
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder / EDITS_FILE} is damaged ({error}). Mend it, or move it away."
+        ) from error
+
+
+def opened(folder: Path) -> State:
+    with storage.opened(folder, KIND) as manifest:
+        summary = json.loads((folder / "summary.json").read_bytes())
+        tables = _scanned(folder, manifest)
+    about = {key: manifest[key] for key in ("models", "settings")}
+    records = tables["reviews"].drop(ADDED_COLUMNS)
+    if manifest["format_version"] == 1:
+        themes, account, facts = version_1.opened(manifest, summary, tables)
+        unedited = cache(partial(version_1.unedited, records, facts, tables, themes))
+    else:
+        themes, account, facts = manifest["themes"], summary, tables.pop(_FACTS)
+        opinions, own_themes = tables.pop(_OPINIONS), manifest["unedited_themes"]
+        unedited = cache(
+            partial(Unedited, records, facts, tables["sentences"], opinions, own_themes)
+        )
+    made = saved_edits(folder)
+    if _digest(made) != manifest.get("edits", _digest([])):
+        # They were made before edits reached the tables, or their file has been changed.
+        return concluded(unedited(), made, account, about)
+    sentiment = tables["reviews"].select("sentiment")
+    facts = pl.concat([facts.drop("sentiment"), sentiment], how="horizontal")
+    queries = Queries(facts, tables["opinions"], records.select("row", "text"))
+    return State(tables, themes, summary, queries, made, about, unedited)
+
+
+def is_large(folder: Path) -> bool:
+    return sum(path.stat().st_size for path in folder.glob("*.parquet")) > HELD_BYTES
+
+
+def _scanned(folder: Path, manifest: dict[str, Any]) -> dict[str, pl.LazyFrame]:
+    """Small tables are read now, so that they outlive their folder. Large ones are read on use."""
+    paths = {name: folder / f"{name}.parquet" for name in (*_TABLES, _FACTS, _OPINIONS)}
+    paths = {
+        name: path.absolute() for name, path in paths.items() if path.name in manifest["files"]
+    }
+    is_small = not is_large(folder)
+    tables = {
+        name: pl.scan_parquet(path.read_bytes() if is_small else path, glob=False)
+        for name, path in paths.items()
+    }
+    for table in tables.values():
+        table.collect_schema()  # so that damage is told now
+    return tables
+
+
+def _digest(made: list[edits.Edit]) -> str:
+    return hashlib.sha256(json.dumps(edits.to_json(made), sort_keys=True).encode()).hexdigest()[:16]

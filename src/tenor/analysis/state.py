@@ -1,0 +1,58 @@
+"""An analysis at one moment: its tables and findings, and what they were made from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from tenor.analysis.edits import Edit, applied
+from tenor.analysis.findings.conclusion import find
+from tenor.analysis.findings.suspects import reasons_of
+from tenor.analysis.queries import Queries
+from tenor.analysis.summary import Account, Summary
+from tenor.analysis.themes.grouping import Themes
+from tenor.analysis.unedited import Unedited
+from tenor.opinions.batch import OPINIONS
+
+ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect")
+
+
+@dataclass(frozen=True)
+class State:
+    tables: dict[str, pl.LazyFrame]
+    """The documented tables, by name."""
+    themes: Themes
+    summary: Summary
+    queries: Queries
+    edits: list[Edit]
+    about: dict[str, Any]
+    """The models and settings that were used."""
+    unedited: Callable[[], Unedited]
+    """Opened only when an edit or a save needs it."""
+
+    @property
+    def has_found_themes(self) -> bool:
+        return not self.about["settings"]["own_themes"]
+
+
+def concluded(
+    unedited: Unedited, edits: Sequence[Edit], account: Account, about: dict[str, Any]
+) -> State:
+    """This needs no model, and depends on nothing but its arguments."""
+    edited = applied(unedited, edits, are_found=not about["settings"]["own_themes"])
+    queries = Queries(edited.facts, edited.opinions, edited.records.select("row", "text"))
+    findings = find(queries, edited.sentences, list(edited.themes), account)
+    added = edited.facts.with_columns(suspect=reasons_of(account["rating_scale"]))
+    added = added.select(ADDED_COLUMNS).cast({"sentiment": pl.String, "skipped": pl.String})
+    reviews = pl.concat([edited.records, added], how="horizontal")
+    first = ["row", "text", *ADDED_COLUMNS]
+    tables = {
+        **{name: table.lazy() for name, table in findings.tables.items()},
+        "reviews": reviews.select(*first, pl.exclude(first)),
+        "opinions": edited.opinions.select(*OPINIONS, "theme"),
+        "sentences": edited.sentences,
+    }
+    return State(
+        tables, edited.themes, findings.summary, queries, list(edits), about, lambda: unedited
+    )

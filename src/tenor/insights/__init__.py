@@ -1,1 +1,0 @@
-"""Opinions to findings: themes, their impact, what changed, and suspect reviews."""

@@ -1,0 +1,1 @@
+"""Word lists and rules, in a folder for each language."""

@@ -1,0 +1,1 @@
+"""All that tenor knows of English, apart from what its models have learned."""

@@ -1,0 +1,49 @@
+"""Words that say little, that deny, or that mark a text as English; and the stems of the rest."""
+
+import re
+from importlib.resources import files
+
+import Stemmer
+
+LETTERS = r"\w+(?:['’]\w+)*"
+_WORD = re.compile(LETTERS)
+# Negations are not among them.
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being both but by
+    can could did do does doing during each for from had has have having he her here hers herself
+    him himself his how i if in into is it its itself just me might must my myself of on or other
+    our ours ourselves own shall she should so some such than that the their theirs them themselves
+    then there these they this those through to until us very was we were what when where which
+    while who whom whose why will with would you your yours yourself
+    i'm i've i'll i'd it's he's she's that's there's what's we're we've they're they've you're
+    """.split()
+)
+# Common in English reviews, and not everyday words of other languages in the Latin alphabet.
+TELLING_WORDS = frozenset(
+    """the and this that with for it you not but very have they them are my of to is these what
+    when from would just good great love nice works work bad best well too our were had does
+    like easy excellent perfect awesome thanks thank quality product price
+    """.split()
+)
+NEGATION = (
+    r"^(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|without|cannot|hardly|barely|"
+    r"\w*n['’]t|(?:do|does|did|is|was|are|would|could|ca|wo)nt)$"
+)
+ENDS_A_NEGATION = r"^(?:[.,;:!?]|but|however)$"
+
+
+def vader_lexicon() -> list[list[str]]:
+    """English words that carry an opinion, each with its score."""
+    lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
+    return [line.split("\t")[:2] for line in lines]
+
+
+def content_words(text: str) -> list[str]:
+    return [
+        word for word in _WORD.findall(text.lower().replace("’", "'")) if word not in STOP_WORDS
+    ]
+
+
+def stems(words: list[str]) -> set[str]:
+    return set(Stemmer.Stemmer("english").stemWords(words))

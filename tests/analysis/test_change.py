@@ -1,0 +1,97 @@
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+
+from tenor.analysis.findings.alerts import find_alerts
+from tenor.analysis.findings.impact import theme_table
+from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.findings.periods import Periods, collection_doubt
+from tenor.analysis.findings.shifts import RatingHistory
+
+MONTH = np.repeat(np.arange(1, 13), 300)
+
+
+def corpus(lid_rate, cheap_share=0.5, seed=0):
+    """A year of two products. Complaints of the lid cost two stars, and the cheap one has more."""
+    random = np.random.default_rng(seed)
+    cheap = random.random(len(MONTH)) < cheap_share
+    rates = np.stack([lid_rate(cheap) + 0 * MONTH, 0.02 + 0.2 * cheap], 1)
+    complaints = random.random(rates.shape) < rates
+    reviews = pl.DataFrame(
+        {
+            "row": np.arange(len(MONTH)),
+            "date": [date(2025, month, 1 + at % 28) for at, month in enumerate(MONTH)],
+            "item": np.where(cheap, "cheap", "dear"),
+            "rating": 4.5 - 0.6 * cheap - complaints @ [2, 0.5] + random.normal(0, 0.5, len(MONTH)),
+            "length": random.integers(20, 400, len(MONTH)),
+        }
+    ).with_columns(read=True, segment=pl.lit(None, pl.String))
+    sides = complaints, np.zeros_like(complaints), complaints
+    mentions = Mentions(reviews, ["lid", "noise"], *map(sparse.csr_array, sides))
+    return mentions, Periods.suiting(reviews["date"])
+
+
+def overall_shift(mentions, periods):
+    shifts = RatingHistory(mentions, periods, theme_table(mentions)).shifts()
+    [shift] = [each for each in shifts if each["item"] is None]
+    assert shift["mix"] + shift["themes"] + shift["unexplained"] == pytest.approx(shift["change"])
+    return shift
+
+
+@pytest.mark.parametrize(
+    ("rate", "kind", "item", "end"),
+    [
+        (lambda cheap: 0.03 + 0.15 * (MONTH == 3), "jump", None, "2025-03-31"),
+        (lambda cheap: 0.03 + 0.3 * (MONTH == 3) * cheap, "jump", "cheap", "2025-03-31"),
+        (lambda cheap: 0.08 * (MONTH >= 10), "new", None, "2025-12-31"),
+        (lambda cheap: 0.02 + MONTH**3 / 9000, "drift", None, "2025-12-31"),
+    ],
+)
+def test_one_event_gives_one_alert(rate, kind, item, end):
+    [alert] = find_alerts(*corpus(rate))
+    assert (alert["theme"], alert["kind"], alert["item"], alert["end"]) == ("lid", kind, item, end)
+
+
+def test_steady_complaints_rarely_raise_an_alert():
+    assert sum(bool(find_alerts(*corpus(lambda _: 0.05, seed=seed))) for seed in range(40)) <= 2
+
+
+def test_a_new_mix_of_products_is_reported_as_that():
+    mentions, periods = corpus(lambda _: 0.05, np.where(MONTH >= 7, 0.9, 0.1))
+    assert find_alerts(mentions, periods) == []
+    shift = overall_shift(mentions, periods)
+    assert shift["mix"] / shift["change"] == pytest.approx(1, abs=0.1)
+
+
+def test_a_fall_is_traced_to_its_theme():
+    shift = overall_shift(*corpus(lambda _: 0.03 + 0.3 * (MONTH == 3)))
+    assert (shift["start"], shift["by_theme"][0]["theme"]) == ("2025-03-01", "lid")
+    assert shift["themes"] / shift["change"] == pytest.approx(1, abs=0.15)
+
+
+def test_themes_are_ranked_by_cost_or_else_by_complaints():
+    mentions, _ = corpus(lambda _: 0.06)
+    table = theme_table(mentions)
+    assert table["theme"].to_list() == ["lid", "noise"]
+    assert table["impact"].to_list() == pytest.approx([-2, -0.5], abs=0.1)
+    unrated = mentions.reviews.with_columns(rating=pl.lit(None, pl.Float64))
+    table = theme_table(replace(mentions, reviews=unrated))
+    assert table["theme", "impact"].rows() == [("noise", None), ("lid", None)]
+
+
+def test_dates_piled_on_the_day_of_scraping_are_doubted():
+    year = pl.date_range(date(2025, 1, 1), date(2025, 12, 31), eager=True).alias("date")
+    assert collection_doubt(year) is None
+    assert "2025-12-31" in collection_doubt(year.extend_constant(date(2025, 12, 31), 300))
+
+
+@pytest.mark.parametrize(
+    ("days", "grain"), [(10, "day"), (70, "week"), (700, "month"), (9000, "year")]
+)
+def test_the_grain_suits_the_span(days, grain):
+    dates = pl.Series(np.linspace(0, days, 3000).astype(int)).cast(pl.Date)
+    assert Periods.suiting(dates).grain == grain
