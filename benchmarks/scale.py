@@ -55,7 +55,8 @@ def update(data, work):
     second, _ = _analyze(file, out)
     yield f"10,000 reviews: {first:.1f} s, {memory:.2f} GB"
     yield f"re-sorted, with 2% new: {second:.1f} s, or {second / first:.1%} of that"
-    yield f"one edit, as a whole process: {timed('-c', EDIT, shutil.copytree(out, _anew(work / 'edited')))[0]:.1f} s"
+    edit, _ = timed("-c", EDIT, shutil.copytree(out, _anew(work / "edited")))
+    yield f"one edit, as a whole process: {edit:.1f} s"
 
 
 def _lay_out_million(work):
@@ -106,7 +107,8 @@ def million(data, work):
     alone(_lay_out_million, work)
     for name in "million", "shuffled":
         seconds, memory = _analyze(file := work / f"{name}.jsonl", work / "million")
-        yield f"{file.name}, {file.stat().st_size / 1e6:.0f} MB, all but the model: {seconds:.0f} s, {memory:.2f} GB"
+        size = file.stat().st_size / 1e6
+        yield f"{file.name}, {size:.0f} MB, all but the model: {seconds:.0f} s, {memory:.2f} GB"
 
 
 def _write_short(count, file):

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -34,7 +35,7 @@ class Parts:
     def of(cls, tables: Iterable[pl.DataFrame]) -> "Parts":
         """From at least one table. No more than a few are in memory at once."""
         writer = PartsWriter()
-        for table in tables:
+        for table in one_ahead(tables):
             writer.add(table)
         return writer.finish()
 
@@ -125,6 +126,16 @@ class PartsWriter:
             for at in range(self._written, len(self._frames)):
                 self._frames[at] = _spilled(self._frames[at], Path(self._folders[0].name, str(at)))
             self._written = len(self._frames)
+
+
+def one_ahead(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Each is made on another core while the one before it is being used."""
+    stream = iter(tables)
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(lambda: next(stream, None))
+        while (table := coming.result()) is not None:
+            coming = thread.submit(lambda: next(stream, None))
+            yield table
 
 
 def in_slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:

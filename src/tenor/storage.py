@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 from filelock import FileLock, Timeout
@@ -181,12 +181,10 @@ def json_writer(content: object) -> Writer:
     return text_writer(text + "\n")
 
 
-def parquet_writer(
-    table: pl.DataFrame | pl.LazyFrame, compression: Literal["zstd", "lz4"] = "zstd"
-) -> Writer:
+def parquet_writer(table: pl.DataFrame | pl.LazyFrame) -> Writer:
     def write(path: Path) -> None:
         try:
-            table.lazy().sink_parquet(path, compression=compression, row_group_size=_ROW_GROUP)
+            table.lazy().sink_parquet(path, compression_level=1, row_group_size=_ROW_GROUP)
         except ComputeError as error:
             # Polars tells a full disk as a fault of the file.
             if code := re.search(r"os error (\d+)", str(error)):

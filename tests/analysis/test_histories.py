@@ -126,6 +126,8 @@ def test_a_table_that_is_too_large_to_hold_gives_the_same(
     }.items():
         monkeypatch.setattr(f"tenor.{name}", small)
     assert len(tenor.read(file).parts.heights) > 3
+    shuffled = tenor.read(file).table.sample(fraction=1, shuffle=True, seed=0)
+    tenor.analyze(pl.read_csv(example_file)[shuffled["row"]], tmp_path / "out")
     tenor.analyze(file, tmp_path / "out")
     (analysis := tenor.load(tmp_path / "out")).correct(5, "mixed")
     analysis.undo()

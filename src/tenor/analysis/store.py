@@ -42,26 +42,39 @@ class Store:
         wanted = keys.to_frame().with_columns(
             part=np.repeat(np.arange(len(heights), dtype=np.uint32), heights)
         )
-        pieces = self._by_part(wanted.unique(), len(heights))
+        wanted = wanted.unique()
+        pieces = self._gathered(wanted, len(heights)) or self._dealt(wanted, len(heights))
         for end, height, piece in zip(np.cumsum(heights).tolist(), heights, pieces, strict=True):
             own = keys[end - height : end].to_frame()
             yield own.join(piece.unique("key"), on="key", how="left", maintain_order="left")
 
-    def _by_part(self, wanted: pl.DataFrame, parts: int) -> Iterator[pl.DataFrame]:
-        if parts == 1:
-            yield pl.concat(each.join(wanted, on="key", how="semi") for each in self._tables())
-            return
-        # In a re-sorted export every part needs some of every batch. Dealing the results out to the
-        # parts first reads each batch once, and not once for each part.
+    def _gathered(self, wanted: pl.DataFrame, parts: int) -> Iterator[pl.DataFrame] | None:
+        """Each part's results from its own batches; None if many parts would read the same ones."""
+        held = pl.concat(
+            own.to_frame().with_columns(batch=at) for at, (_, own) in enumerate(self._batches)
+        )
+        needs = wanted.join(held, on="key").select("part", "batch").unique()
+        if len(needs) > 3 * len(self._batches):
+            return None
+
+        def gathered(part: int) -> pl.DataFrame:
+            own = wanted.filter(part=part)
+            batches = (_read(self._batches[at][0]) for at in needs.filter(part=part)["batch"])
+            return pl.concat(each.join(own, on="key", how="semi") for each in batches)
+
+        return map(gathered, range(parts))
+
+    def _dealt(self, wanted: pl.DataFrame, parts: int) -> Iterator[pl.DataFrame]:
+        """For a shuffled export: each batch is read once, and dealt out to the parts on disk."""
         with TemporaryDirectory(prefix="tenor-") as folder:
             for number, table in enumerate(self._tables()):
                 needed = wanted.filter(pl.col("key").is_in(table["key"].implode()))
                 for (part,), piece in table.join(needed, on="key").group_by("part"):
-                    with needs_room():
-                        storage.parquet_writer(piece, "lz4")(Path(folder, f"{part}-{number}"))
+                    with needs_room(), Path(folder, f"{part}-{number}").open("wb") as file:
+                        piece.drop("part").write_ipc(file)
             for part in range(parts):
                 paths = list(Path(folder).glob(f"{part}-*"))
-                yield pl.concat(map(_read, paths)).drop("part")
+                yield pl.concat(pl.read_ipc(path.read_bytes()) for path in paths)
                 for path in paths:
                     path.unlink()
 
@@ -69,7 +82,7 @@ class Store:
         """The batches, as many at a time as are easily held."""
         waiting, size = list[pl.DataFrame](), 0.0
         for batch, _ in self._batches:
-            waiting.append(_read(batch) if isinstance(batch, Path) else batch)
+            waiting.append(_read(batch))
             if (size := size + waiting[-1].estimated_size()) > HELD_BYTES:
                 yield pl.concat(waiting)
                 waiting, size = [], 0
@@ -93,5 +106,5 @@ class Store:
                 storage.write_whole(batch, storage.parquet_writer(_read(batch).filter(used)))
 
 
-def _read(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
-    return pl.read_parquet(path, columns=columns, glob=False)
+def _read(batch: Path | pl.DataFrame, columns: list[str] | None = None) -> pl.DataFrame:
+    return pl.read_parquet(batch, columns=columns, glob=False) if isinstance(batch, Path) else batch

@@ -20,6 +20,7 @@ from tenor.analysis.summary import Account
 from tenor.analysis.themes.grouping import Embed, Themes
 from tenor.analysis.themes.sheet import given_themes
 from tenor.analysis.unedited import Unedited, assembled
+from tenor.analysis.vectors import Remembering
 from tenor.corpus import Corpus, Source
 from tenor.errors import InputError
 from tenor.execution.resume import Progress
@@ -27,6 +28,7 @@ from tenor.models.embedder import EMBEDDER, MINILM
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import SHIPPED, OpinionModel
 from tenor.opinions.running import fixed_text_of
+from tenor.parts import one_ahead
 from tenor.privacy import masked
 from tenor.segmentation.fixed_text import FixedText
 
@@ -56,7 +58,7 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
     """`whole` is what `corpus` is a sample of, if it is one."""
     groups = grouping(corpus, settings.by, settings.items)
     themes, hardware = given_themes(settings.themes), settings.hardware
-    model, embed = OpinionModel.load(settings.model), partial(EMBEDDER, hardware=hardware)
+    model = OpinionModel.load(settings.model)
     with ExitStack() as stack:
         output = (
             stack.enter_context(storage.claim(settings.out, format.KIND)) if settings.out else None
@@ -70,9 +72,13 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         elif corpus.parts.folders:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="tenor-")))
         store = Store(folder, extraction.version_of(model, hardware))
+        vectors = output.work / "vectors.safetensors" if output else None
+        embed = Remembering(
+            partial(EMBEDDER, hardware=hardware), f"{EMBEDDER} {hardware.device}", vectors
+        )
         records = extraction.Records.of(corpus, fixed_text_of(whole, model, hardware))
         extraction.extract(records, store, model, hardware, settings.progress)
-        results = store.results(records.keys, corpus.parts.heights)
+        results = one_ahead(store.results(records.keys, corpus.parts.heights))
         unedited = assembled(corpus, results, groups, embed, themes)
         account = _account(corpus, len(whole), groups, records.fixed, unedited, embed)
         about = {
@@ -90,6 +96,7 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         analysis = kind(concluded(unedited, edits, account, storage.as_json(about)))
         if output:
             analysis.save_to(output, xlsx=settings.xlsx, keep=keep)
+            embed.save(only_used=not corpus.is_selection)
             if not corpus.is_selection:
                 store.keep_only(records.keys)
     return analysis

@@ -12,6 +12,8 @@ import polars as pl
 from tenor.corpus.names import folded
 from tenor.parts import Parts
 
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
 
 @dataclass
 class Part:
@@ -39,9 +41,9 @@ def unique_names(header: Iterable[object]) -> list[str]:
 
 def _as_string(value: object) -> str:
     if isinstance(value, list | tuple | dict | bool):
-        value = json.dumps(value, ensure_ascii=False, default=str)
+        value = _to_json(value)
     # Half of an emoji, as left by a tool that cut a text short, has no UTF-8 form.
-    return re.sub("[\ud800-\udfff]", "\ufffd", str(value))
+    return text if (text := str(value)).isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def series_of(values: Sequence[Any]) -> pl.Series:

@@ -77,7 +77,9 @@ def _threads(name: str, row: dict[str, Any]) -> list[list[dict[str, Any]]]:
     """The row's lists of objects, any of which may be a thread of messages."""
     if list not in map(type, row.values()):
         return []
-    lists = (value for value in row.values() if isinstance(value, list))
+    lists = (
+        value for value in row.values() if isinstance(value, list) and dict in map(type, value)
+    )
     return [[_flat(name, each) for each in cell if isinstance(each, dict)] for cell in lists]
 
 

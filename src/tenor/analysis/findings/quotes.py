@@ -12,7 +12,7 @@ from tenor.analysis.themes.grouping import Embed, cluster
 from tenor.privacy import blanked, masked_pieces
 from tenor.segmentation.cleaning import readable
 
-_CANDIDATES = 2000
+_CANDIDATES = 1000
 _GROUPED = 500
 _ALIKE = 0.5
 

@@ -19,8 +19,8 @@ LARGEST, MOST_BLAMED = 40, 70
 MERGE, COMMON, JOIN, KIND = 0.45, 0.7, 0.6, 0.35
 _CLUSTERED = 1500
 _TERMS_A_THEME = 40
-_EMBEDDED = 200_000
-_BLOCK = 20_000
+_EMBEDDED = 30_000
+_BLOCK = 5_000
 
 
 def cluster(vectors: Vectors, weights: NDArray[np.float64], least: float) -> NDArray[np.intp]:

@@ -1,28 +1,27 @@
 """Give each opinion a theme, from themes that are found or that the user supplies."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from tenor.analysis.themes import grouping
-from tenor.analysis.themes.grouping import Embed, Themes, Vectors
+from tenor.analysis.themes.grouping import Embed, Themes
 from tenor.analysis.themes.terms import is_weak, product_words, term_of, terms
-from tenor.parts import Parts, PartsWriter
+from tenor.parts import Parts, PartsWriter, one_ahead
 
 # For opinions on the whole that fit no other theme ("great product"). Its terms name the product.
 OVERALL = "overall"
 # Complaints are rarer than praise, and more worth a theme.
 _COMPLAINT_WEIGHT = 3
-_REMEMBERED = 10_000
 
 
 def label_opinions(opinions: Parts, embed: Embed, given: Themes | None) -> tuple[Parts, Themes]:
     """The opinions with `term` and `theme`, and the themes used. Repeated rows have no say."""
     products = _products(opinions, given or {})
     tallies, reviews, writer = [], 0, PartsWriter()
-    for part in opinions:
-        writer.add((part := with_terms(part, products)).drop("repeat", "item"))
+    for part in one_ahead(with_terms(each, products) for each in opinions):
+        writer.add(part.drop("repeat", "item"))
         tallies.append(_tally(part))
         reviews += part["row"].filter(~part["repeat"]).n_unique()
     counts = (
@@ -33,7 +32,6 @@ def label_opinions(opinions: Parts, embed: Embed, given: Themes | None) -> tuple
         .with_columns(weight=pl.col("reviews") + (_COMPLAINT_WEIGHT - 1) * pl.col("complaining"))
         .sort("weight", "term", descending=[True, False])
     )
-    embed = _remembering(embed)
     if given is None:
         least = int(np.clip(reviews // 80, 2, 8))
         # A long term that only one person used would blur a theme, not define it.
@@ -46,10 +44,19 @@ def label_opinions(opinions: Parts, embed: Embed, given: Themes | None) -> tuple
     lookup = counts.select("term", theme=pl.Series(names, dtype=pl.String))
     theme = pl.col("theme").fill_null(pl.when(~pl.col("specific")).then(pl.lit(OVERALL)))
     lookup = lookup.drop_nulls()
-    labelled = Parts.of(
-        part.join(lookup, on="term", how="left", maintain_order="left").with_columns(theme)
-        for part in writer.finish()
+    termed, as_number = writer.finish(), pl.Enum([*themes, OVERALL])
+    found = (
+        part.join(lookup, on="term", how="left", maintain_order="left").select(
+            theme.cast(as_number)
+        )
+        for part in termed.select("term", "specific")
     )
+    # The themes stay in memory as numbers, which spares writing every opinion once more.
+    frames = [
+        pl.concat([frame, own.lazy().cast(pl.String)], how="horizontal")
+        for frame, own in zip(termed.frames, found, strict=True)
+    ]
+    labelled = replace(termed, frames=frames)
     return labelled, themes | {OVERALL: products}
 
 
@@ -83,17 +90,3 @@ def _as_terms(listed: list[str]) -> list[str]:
     found = pl.select(term_of(pl.lit(pl.Series(listed, dtype=pl.String)))).to_series()
     pairs = zip(found, listed, strict=True)
     return list(dict.fromkeys(term or typed.lower() for term, typed in pairs))
-
-
-def _remembering(embed: Embed) -> Embed:
-    """Discovery and assignment ask for many of the same terms."""
-    known: dict[str, Vectors] = {}
-
-    def remembered(texts: Sequence[str]) -> Vectors:
-        if not texts or len(known) + len(texts) > _REMEMBERED:
-            return embed(texts)
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-        known.update(zip(new, embed(new), strict=True))
-        return np.stack([known[text] for text in texts])
-
-    return remembered
