@@ -11,7 +11,7 @@ import polars as pl
 import tenor
 from benchmarks.recommender_peers import implicit_als, lenskit_lists
 from benchmarks.runs import alone, run_parts, timed
-from tenor.api.interactions import read_events
+from tenor.recommenders.reading import read_events
 
 ALS_SETTINGS = (8, 0.1, 1), (16, 0.1, 1), (16, 10, 5), (32, 20, 2), (32, 0.1, 1), (64, 50, 20)
 

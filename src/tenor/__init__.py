@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tenor.api.analysis import Analysis as Analysis
     from tenor.api.analyze import analyze as analyze
+    from tenor.api.audit import Audit as Audit
     from tenor.api.audit import audit as audit
-    from tenor.api.audit_result import Audit as Audit
-    from tenor.api.estimator import Classifier as Classifier
+    from tenor.api.classifier import Classifier as Classifier
     from tenor.api.index import Index as Index
     from tenor.api.load import load as load
-    from tenor.api.predict import evaluate as evaluate
-    from tenor.api.predict import predict as predict
     from tenor.api.recommender import Recommender as Recommender
     from tenor.api.train import train as train
+    from tenor.classifiers.evaluation import evaluate as evaluate
+    from tenor.classifiers.prediction import predict as predict
     from tenor.corpus import Corpus as Corpus
     from tenor.corpus import read as read
     from tenor.errors import InputError as InputError
@@ -24,18 +24,18 @@ __version__ = "0.3.0"
 
 _HOMES = {
     "Analysis": "api.analysis",
-    "Audit": "api.audit_result",
+    "Audit": "api.audit",
     "audit": "api.audit",
-    "Classifier": "api.estimator",
+    "Classifier": "api.classifier",
     "Corpus": "corpus",
     "Index": "api.index",
     "InputError": "errors",
     "Recommender": "api.recommender",
     "TenorError": "errors",
     "analyze": "api.analyze",
-    "evaluate": "api.predict",
+    "evaluate": "classifiers.evaluation",
     "load": "api.load",
-    "predict": "api.predict",
+    "predict": "classifiers.prediction",
     "read": "corpus",
     "train": "api.train",
 }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,23 @@ from tenor.storage import Writer, text_writer
 STRUCTURE, ARRAYS = "model.json", "model.safetensors"
 
 
-def packed(root: object) -> dict[str, Writer]:
-    """Class and field names go into the files: renaming one changes the saved format."""
+@dataclass(frozen=True)
+class Tagged:
+    """How a dataclass is saved. Its own name and those of its fields are free to change."""
+
+    tag: str
+    kind: type
+    keys: str
+    """Parted by spaces. Each is the name of a field, or `key=field` if that has been renamed."""
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return {each.split("=")[0]: each.split("=")[-1] for each in self.keys.split()}
+
+
+def packed(root: object, types: Iterable[Tagged]) -> dict[str, Writer]:
     arrays: dict[str, Any] = {}
+    by_kind = {each.kind: each for each in types}
 
     def pack(value: Any) -> Any:
         if isinstance(value, np.ndarray):
@@ -29,8 +43,9 @@ def packed(root: object) -> dict[str, Writer]:
         if isinstance(value, pl.Series):
             return {"strings": value.to_list()}
         if is_dataclass(value):
-            own = {each.name: pack(getattr(value, each.name)) for each in fields(value)}
-            return {"type": type(value).__name__, "fields": own}
+            tagged = by_kind[type(value)]
+            own = {key: pack(getattr(value, name)) for key, name in tagged.fields.items()}
+            return {"type": tagged.tag, "fields": own}
         if isinstance(value, dict):
             return {"map": {key: pack(each) for key, each in value.items()}}
         return list(map(pack, value)) if isinstance(value, list | tuple) else value
@@ -49,8 +64,9 @@ def models_in(value: Any) -> list[dict[str, str]]:
     return [found for each in parts for found in models_in(each)] if isinstance(parts, list) else []
 
 
-def unpacked(folder: Path, types: Iterable[type]) -> Any:
-    arrays, known = load_file(folder / ARRAYS), {each.__name__: each for each in types}
+def unpacked(folder: Path, tree: Any, types: Iterable[Tagged]) -> Any:
+    """`tree` is the content of the folder's STRUCTURE."""
+    arrays, known = load_file(folder / ARRAYS), {each.tag: each for each in types}
 
     def unpack(value: Any) -> Any:
         match value:
@@ -61,11 +77,13 @@ def unpacked(folder: Path, types: Iterable[type]) -> Any:
             case {"strings": strings}:
                 return pl.Series(strings, dtype=pl.String)
             case {"type": name, "fields": own}:
-                return known[name](**{key: unpack(each) for key, each in own.items()})
+                return known[name].kind(
+                    **{known[name].fields[key]: unpack(v) for key, v in own.items()}
+                )
             case {"map": entries}:
                 return {key: unpack(each) for key, each in entries.items()}
             case list():
                 return list(map(unpack, value))
         return value
 
-    return unpack(json.loads((folder / STRUCTURE).read_bytes()))
+    return unpack(tree)

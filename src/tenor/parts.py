@@ -40,6 +40,15 @@ class Parts:
         return writer.finish()
 
     @classmethod
+    def of_each(cls, tables: Iterable[pl.DataFrame]) -> "Parts":
+        """With a part for each table, however small."""
+        writer = PartsWriter()
+        for table in tables:
+            writer.add(table)
+            writer.close_part()
+        return writer.finish()
+
+    @classmethod
     def joined(cls, tables: Sequence["Parts"]) -> "Parts":
         return cls(
             [frame for each in tables for frame in each.frames],
@@ -104,17 +113,17 @@ class PartsWriter:
 
     def add(self, table: pl.DataFrame) -> None:
         if self._waiting and table.schema != self._waiting[0].schema:
-            self._close_part()
+            self.close_part()
         self._waiting.append(table)
         self._waiting_bytes += table.estimated_size()
         if self._waiting_bytes >= PART_BYTES or sum(map(len, self._waiting)) >= PART_ROWS:
-            self._close_part()
+            self.close_part()
 
     def finish(self) -> Parts:
-        self._close_part()
+        self.close_part()
         return Parts(self._frames, self._heights, self._folders)
 
-    def _close_part(self) -> None:
+    def close_part(self) -> None:
         if not self._waiting:
             return
         self._frames.append((part := pl.concat(self._waiting)).lazy())

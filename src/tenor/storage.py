@@ -32,6 +32,8 @@ FORMAT_VERSIONS = {
 _ROW_GROUP = 32_768
 
 Writer = Callable[[Path], object]
+# For each format version, what turns its content into that of the next.
+Upgrades = Mapping[int, Callable[[Any], Any]]
 
 
 def read_manifest(folder: Path, kind: str | None = None) -> dict[str, Any]:
@@ -64,6 +66,13 @@ def opened(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
         yield manifest
     except (OSError, ValueError, KeyError, SafetensorError, ComputeError) as error:
         raise InputError(f"The {kind} in {folder} is damaged: {error}") from error
+
+
+def upgraded(content: Any, manifest: Mapping[str, Any], upgrades: Upgrades) -> Any:
+    """What was read from an older format, as the present one would have it."""
+    for version in range(manifest["format_version"], FORMAT_VERSIONS[manifest["kind"]]):
+        content = upgrades[version](content)
+    return content
 
 
 def digest(path: Path) -> str:

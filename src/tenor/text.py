@@ -188,7 +188,7 @@ def score(
 
         found |= overlap_scores(said, known)
     if lm is not None:
-        from tenor.api.token_scores import language_model, token_scores
+        from tenor.execution.token_scoring import language_model, token_scores
         from tenor.models.hardware import Hardware
 
         model = language_model(lm, hardware := Hardware(None, device))

@@ -63,7 +63,7 @@ def test_index_and_audit_batches_run_there_too(cluster, tickets, tmp_path, monke
     for name, address in (("here", None), ("there", cluster.scheduler_address)):
         (index := tenor.Index(tmp_path / name)).add(tickets, cluster=address)
         with monkeypatch.context() as patch:
-            patch.setattr("tenor.api.token_scores.cached_tokens", lambda *_: {})
+            patch.setattr("tenor.execution.token_scoring.cached_tokens", lambda *_: {})
             scores = tenor.audit(tickets[:4], model="distilbert/distilgpt2", cluster=address).scores
         results.append((index.search("crash"), scores["sum_logp_tgt"].to_list()))
     assert results[0][0].equals(results[1][0])
@@ -77,7 +77,7 @@ def test_the_command_starts_a_local_cluster_on_loopback(example, example_file, c
 
 
 def test_a_stopped_prediction_goes_on(tickets, tmp_path, monkeypatch):
-    monkeypatch.setattr("tenor.api.predict._BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("tenor.classifiers.labelling._BATCH_CHARACTERS", 1000)
     tenor.train(tickets, tmp_path / "m", method="tfidf")
     reused = []
 

@@ -15,7 +15,7 @@ from tenor.models.tokens import open_tokenizer
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from tenor.api.token_scores import language_model, token_scores  # noqa: E402
+from tenor.execution.token_scoring import language_model, token_scores  # noqa: E402
 
 GPT2, PYTHIA = "distilbert/distilgpt2", "EleutherAI/pythia-160m-deduped"
 SECRET = "Room 4471 had a violet kettle, and Mr Okonkwo-Lindqvist mended it with juniper twine."

@@ -6,8 +6,8 @@ import pytest
 
 import tenor
 from tenor import Recommender
-from tenor.api.interactions import read_events
 from tenor.recommenders.fitting import METHODS
+from tenor.recommenders.reading import read_events
 
 WORDS = {"g": "guitar strings tone", "k": "kettle water boils"}
 

@@ -16,7 +16,7 @@ from tenor.models.hardware import Hardware
 from tenor.opinions.model import SHIPPED
 
 if TYPE_CHECKING:
-    from tenor.api.predict import ModelSource
+    from tenor.classifiers.labelling import ModelSource
 
 Folder = str | os.PathLike[str]
 
@@ -72,7 +72,7 @@ def analyze(
     whole = without_staff(read(source, reserved=ADDED_COLUMNS, **columns))
     corpus = sampled(whole, sample)
     if classifier is not None:
-        from tenor.api.predict import with_labels
+        from tenor.classifiers.labelling import with_labels
 
         corpus = with_labels(corpus, classifier, settings.hardware)
     return analyse(corpus, whole, settings, Analysis)

@@ -12,15 +12,15 @@ from tenor.errors import InputError
 # Each is imported only when it is needed, since some need an extra.
 _LOADERS = {
     "analysis": ("analysis", "Analysis.open"),
-    "audit": ("audit_result", "load_audit"),
+    "audit": ("audit", "Audit.open"),
     "index": ("index", "Index"),
-    "recommender": ("recommender", "load_recommender"),
-    "classifier": ("estimator", "load_classifier"),
+    "recommender": ("recommender", "Recommender.open"),
+    "classifier": ("classifier", "Classifier.open"),
 }
 
 
 def load(folder: str | os.PathLike[str]) -> Any:
-    """Open a saved analysis, classifier, audit, index or recommender."""
+    """Open the analysis, classifier, audit, index or recommender that is saved in `folder`."""
     kind = storage.read_manifest(Path(folder))["kind"]
     if kind not in _LOADERS:
         raise InputError(f"{folder} holds a saved {kind}. Give it to analyze, as its model.")

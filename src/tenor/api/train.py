@@ -2,24 +2,18 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from tenor import storage
-from tenor.api.labelled import PAIRS, Say, examples_of, is_named_as_a_pair, read_texts
-from tenor.api.trained import FILES, Trained
-from tenor.classifiers.model import KIND
+from tenor.classifiers.reading import Layout, Say, read_examples
 from tenor.classifiers.settings import Run, Settings
-from tenor.corpus import Source, read_table
+from tenor.classifiers.trained import Trained
+from tenor.classifiers.training import settings_of, train_into
+from tenor.corpus import Source
 from tenor.errors import InputError, check_choice
 from tenor.execution.resume import Progress
 from tenor.models.hardware import Hardware
-
-_SELECTION = ("where", "since", "until")
 
 
 def train(
@@ -38,75 +32,44 @@ def train(
     say: Say = lambda _: None,
     **options: Any,
 ) -> Any:
-    """Train a `Classifier`, and save it in `out` if that is given.
+    """Train a `Classifier`, or adapt the opinion model and say how it did.
 
-    Other keywords are a method's options, or go to `tenor.read`. With `task="aspects"`, adapt the
-    opinion model to labelled spans instead, and return how it did.
+    Args:
+        source: Labelled texts: a path or a table.
+        out: A folder to save in.
+        task: "classify", or "aspects" for labelled spans.
+        dev: Texts to validate on; by default a part of `source`.
+        pair: The two columns of a pair of texts.
+        separator: What parts several labels in a cell, or "none".
+        group: A column each of whose values stays on one side of a split.
+        seed: For splits and training.
+        workers: How many cores to use; by default all.
+        device: "cpu", "cuda" or "cuda:N"; by default a GPU if torch sees one.
+        progress: Is told how many are done, how many there are, and whether they were found saved.
+        say: Is told each note on the input and each model tried.
+        **options: Those of `Classifier`. Any others are passed to `tenor.read`.
     """
     check_choice("task", task, ("classify", "aspects"))
     options = {name: value for name, value in options.items() if value is not None}
     if task == "aspects":
-        from tenor.api.adapt import adapt_opinions
+        from tenor.opinions.adapting import adapt_opinions
 
         if out is None or options.keys() - {"epochs"} or pair or separator or group:
             raise InputError(
                 "--task aspects needs -o, and takes only --dev and --epochs beside it."
             )
         return adapt_opinions(source, out, dev=dev, progress=progress, **options)
-    from tenor.api.estimator import Classifier
+    from tenor.api.classifier import Classifier
+    from tenor.report.page import render_training
 
     chosen = {
         each.name: options.pop(each.name) for each in fields(Settings) if each.name in options
     }
-    corpus = read_texts(source, pair, PAIRS, **options)
-    settings, hardware = settings_of(chosen, corpus.columns["text"]), Hardware(workers, device)
-    is_pair = bool(pair) or (not options.get("text") and is_named_as_a_pair(corpus))
-    same_columns = {name: each for name, each in options.items() if name not in _SELECTION}
-    held = None if dev is None else read_texts(dev, pair, [corpus.columns["text"]], **same_columns)
-    for note in corpus.notes:
-        say(note)
-    examples, reading = examples_of(corpus, held, is_pair, separator, group, hardware, seed, say)
-    text = (", " if is_pair else " + ").join(corpus.columns["text"])
-    say(f"Learning {reading['columns']['label']} ({len(examples.names):,} labels) from {text}.")
-
-    with ExitStack() as stack:
-        output = None if out is None else stack.enter_context(storage.claim(Path(out), KIND))
-        if output:
-            output.check(FILES)
-        run = Run(
-            say,
-            lambda done, total: progress and progress(done, total, False),
-            output.work if output else None,
-        )
-        trained = Trained.fit(examples, settings, run, reading)
-        if output:
-            trained.save_to(output)
+    layout = Layout(pair, separator, group, dev, seed, options)
+    examples, reading = read_examples(source, layout, Hardware(workers, device), say)
+    settings = settings_of(chosen, reading["columns"]["text"])
+    run = Run(say, lambda done, total: progress and progress(done, total, False))
+    if out is None:
+        return Classifier.of(Trained.fit(examples, settings, run, reading), chosen)
+    trained = train_into(Path(out), examples, reading, settings, run, render_training)
     return Classifier.of(trained, chosen)
-
-
-def settings_of(options: dict[str, Any], text: Sequence[str] = ()) -> Settings:
-    """With the files that the options name read."""
-    options = dict(options)
-    if "lexicon" in options:
-        options["lexicon"] = _word_list(options["lexicon"])
-    if "adapt" in options:
-        options["adapt"] = read_texts(
-            options["adapt"], None, [text, *PAIRS] if text else PAIRS
-        ).table["text"]
-    for name in options.keys() & {"vectors", "model"}:
-        options[name] = os.fspath(options[name])
-    return Settings(**options)
-
-
-def _word_list(source: Any) -> pl.DataFrame:
-
-    if isinstance(source, dict):
-        return pl.DataFrame({"word": list(source), "score": list(map(float, source.values()))})
-    table = read_table(source, ("word", "score"))
-    if table.width == 1:
-        # Words and scores parted by white space, which the reader takes for lines of text.
-        return table.select(pl.first().str.extract_groups(r"^\s*(\S+)\s+(\S+)").struct.unnest())
-    # A list without a header may have lost its first entry to the column names.
-    return pl.concat(
-        [pl.DataFrame({name: [name] for name in table.columns}), table.cast(pl.String)]
-    )

@@ -1,7 +1,5 @@
 """What a training run's figures mean, and what to try next."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -11,6 +9,7 @@ from tenor.classifiers.figures import figures
 from tenor.classifiers.inputs import Floats, Rows
 from tenor.classifiers.model import Model
 from tenor.classifiers.settings import Epoch, Outcome
+from tenor.classifiers.summary import Account, Figures, Finding, LabelError
 from tenor.classifiers.two_samples import tell_apart
 from tenor.privacy import masked
 from tenor.stats.rates import at_least
@@ -27,7 +26,7 @@ _STRONGER = {
 _MORE_DATA = "More labelled texts would help most"
 
 
-def account(model: Model, outcome: Outcome, examples: Examples, method: str) -> dict[str, Any]:
+def account(model: Model, outcome: Outcome, examples: Examples, method: str) -> Account:
     chances, targets = model.calibrated(outcome.scores), examples.targets[outcome.held_out]
     validation = figures(chances, targets, model.labels, model.multi)
     sample = np.random.default_rng(0).permutation(outcome.trained_on)[:_CHECKED_ON]
@@ -51,11 +50,11 @@ def account(model: Model, outcome: Outcome, examples: Examples, method: str) -> 
     }
 
 
-def _finding(name: str, text: str) -> dict[str, str]:
+def _finding(name: str, text: str) -> Finding:
     return {"finding": name, "text": text}
 
 
-def _from_curve(name: str, curve: list[Epoch], method: str) -> dict[str, str] | None:
+def _from_curve(name: str, curve: list[Epoch], method: str) -> Finding | None:
     best = min(range(len(curve)), key=lambda at: curve[at]["validation_loss"])
     first, last = curve[best], curve[-1]
     if (
@@ -77,7 +76,7 @@ def _from_curve(name: str, curve: list[Epoch], method: str) -> dict[str, str] | 
     )
 
 
-def _from_figures(train: float, validation: dict[str, Any], method: str) -> dict[str, str]:
+def _from_figures(train: float, validation: Figures, method: str) -> Finding:
     held = validation["accuracy"]
     both = f"{train:.0%} right on its training texts, and {held:.0%} on held-out ones"
     if validation["accuracy_low"] <= validation["majority_accuracy"] and held < 1:
@@ -96,7 +95,7 @@ def _from_figures(train: float, validation: dict[str, Any], method: str) -> dict
     return _finding("sound", f"No clear sign of under- or overfitting: it is {both}.")
 
 
-def _warnings(examples: Examples, validation: dict[str, Any]) -> list[str]:
+def _warnings(examples: Examples, validation: Figures) -> list[str]:
     found, trained = [], examples.targets[examples.training]
     untrained = [name for name, n in zip(examples.names, trained.sum(0), strict=True) if not n]
     unchecked = [each["label"] for each in validation["classes"] if not each["support"]]
@@ -129,7 +128,7 @@ def _warnings(examples: Examples, validation: dict[str, Any]) -> list[str]:
     return found
 
 
-def _doubts(chances: Floats, held_out: Rows, examples: Examples) -> list[dict[str, Any]]:
+def _doubts(chances: Floats, held_out: Rows, examples: Examples) -> list[LabelError]:
     """Held-out texts on which the model is sure that the label is wrong, surest first."""
     targets, given = examples.targets[held_out], decisions(chances, examples.multi)
     against = abs(chances - targets) if examples.multi else chances * ~targets

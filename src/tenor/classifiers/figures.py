@@ -1,18 +1,21 @@
 """How good a model's probabilities are on labelled texts, with intervals."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tenor.classifiers.calibration import decisions
 from tenor.classifiers.inputs import Floats
 from tenor.classifiers.linear import Targets
+from tenor.classifiers.summary import (
+    Figures,
+)
 from tenor.stats.rates import wilson_interval
 
 _RESAMPLES = 300
 
 
-def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -> dict[str, Any]:
+def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -> Figures:
     """Intervals are at 95%: Wilson's for rates, the bootstrap's for macro F1."""
     given = decisions(chances, multi)
     right = (given == targets).all(1)
@@ -33,7 +36,7 @@ def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -
     macro = f1[counted].mean() if counted.any() else None
     sure, came_true = (chances.ravel(), targets.ravel()) if multi else (chances.max(1), right)
     gaps = np.bincount((sure * 10).astype(int).clip(max=9), sure - came_true)
-    return {
+    found = {
         "texts": len(targets),
         **_rate("accuracy", right.sum(), len(right)),
         **_estimate(
@@ -44,6 +47,7 @@ def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -
         "classes": classes,
         "confusion": _confusion(given, targets),
     }
+    return cast(Figures, found)
 
 
 def _confusion(given: Targets, targets: Targets) -> list[list[int]]:

@@ -1,31 +1,19 @@
 """The one model that every method makes, and its saved format."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from tenor import packing, storage
 from tenor.classifiers.calibration import calibrate, decisions, probabilities
-from tenor.classifiers.embeddings import Embeddings, TunedEncoder
 from tenor.classifiers.examples import Examples
 from tenor.classifiers.inputs import Floats, Scorer, Texts
-from tenor.classifiers.lexicon import Lexicon
-from tenor.classifiers.linear import Linear
 from tenor.classifiers.neighbours import Neighbours, fit_neighbours
-from tenor.classifiers.ngrams import NGrams
-from tenor.classifiers.perceptron import Perceptron, fit_perceptron
+from tenor.classifiers.perceptron import fit_perceptron
 from tenor.classifiers.search import search
 from tenor.classifiers.settings import Outcome, Run, Settings
-from tenor.classifiers.word_vectors import Vocabulary
 from tenor.errors import needs_extra
-from tenor.models.checkpoints import Tuned
-from tenor.models.embedder import Embedder
 from tenor.models.hardware import Hardware
-from tenor.models.hub import HubModel
-
-KIND = "classifier"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,14 +40,6 @@ class Model:
         shape = examples.names, examples.multi, examples.texts.sides == 2
         return cls(outcome.scorer, float(scale), bias, *shape), outcome
 
-    @classmethod
-    def load(cls, folder: Path) -> "Model":
-        with storage.opened(folder, KIND):
-            model = packing.unpacked(folder, _SAVED_TYPES)
-        for each in packing.models_in(model):
-            HubModel(**each).check_unchanged()
-        return model
-
     def calibrated(self, scores: Floats) -> Floats:
         return probabilities(scores * self.scale + self.bias, self.multi).astype(np.float32)
 
@@ -83,9 +63,3 @@ def labels_table(chances: Floats, labels: list[str], multi: bool) -> pl.DataFram
     return pl.DataFrame(table).sort(
         "at", "probability", descending=[False, True], maintain_order=True
     )
-
-
-_SAVED_TYPES = (
-    *(Model, Linear, NGrams, Lexicon, Embeddings, Neighbours, Perceptron, Vocabulary),
-    *(TunedEncoder, Embedder, HubModel, Tuned),
-)

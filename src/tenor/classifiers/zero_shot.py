@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from tenor.models.chat import Chat, Message, TooLongError
 from tenor.models.cross_encoder import entailment
 from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
+from tenor.models.messages import Chat, Message, TooLongError
 
 HYPOTHESIS = "This example is {}."
 _SHOTS, _LIKENESS, _AT_ONCE = 8, 20, 16

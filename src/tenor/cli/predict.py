@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from tenor.cli.options import Files, Force, Json, Options, Pair, Table, shared_options
 from tenor.errors import InputError
+
+if TYPE_CHECKING:
+    from tenor.classifiers.summary import Figures
 
 _LABELS_SHOWN = 12
 
@@ -43,7 +46,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Label texts with a trained classifier, or with only the names of the classes."""
-    from tenor.api.predict import predict as run
+    from tenor.classifiers.prediction import predict as run
     from tenor.cli.terminal import deliver, note, note_reading, progress
     from tenor.report.tables import destination
 
@@ -102,7 +105,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a classifier on labelled texts."""
-    from tenor.api.predict import evaluate as run
+    from tenor.classifiers.evaluation import evaluate as run
     from tenor.cli.terminal import note, note_reading, progress, safe
     from tenor.corpus.names import counted, listed
 
@@ -124,13 +127,13 @@ def evaluate(
     print(json.dumps(figures) if as_json else safe(figures_text(figures)))
 
 
-def figures_text(figures: dict[str, Any]) -> str:
+def figures_text(figures: "Figures") -> str:
     from tenor.report import wording
 
     classes = [each for each in figures["classes"] if each["support"]]
     title = "label" if len(classes) <= _LABELS_SHOWN else "weakest labels"
     if len(classes) > _LABELS_SHOWN:
-        classes = sorted(classes, key=lambda each: each["f1"])[:_LABELS_SHOWN]
+        classes = sorted(classes, key=lambda each: each["f1"] or 0)[:_LABELS_SHOWN]
     lines = [f"{wording.accuracy(figures)} Macro F1 {figures['macro_f1'] or 0:.1%}."]
     lines.append(f"  {'texts':>7} {'precision':>9} {'recall':>7} {'F1':>7}  {title}")
     for each in classes:

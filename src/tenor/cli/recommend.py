@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from tenor.cli.options import Files, Folder, Force, Json, Options, Table, shared_options
 from tenor.errors import InputError
+
+if TYPE_CHECKING:
+    from tenor.recommenders.summary import Reading
 
 app = Typer(name="recommend", help="Recommend items, with reasons.", no_args_is_help=True)
 
@@ -89,14 +92,14 @@ def lists(
     as_json: Json = False,
 ) -> None:
     """Ranked lists for users, or for a visitor."""
-    from tenor.api.recommender import load_recommender
+    from tenor.api.recommender import Recommender
     from tenor.cli.terminal import deliver, note, progress
     from tenor.report.tables import destination
 
     target = destination(out, force)
     if everyone == bool(users or liked) and not (want and not users and not liked):
         raise InputError("Name users, or give --all; or for a visitor, --liked or --want.")
-    opened = load_recommender(model)
+    opened = Recommender.open(model)
     options: Options = {
         "want": want,
         "where": where or (),
@@ -133,12 +136,12 @@ def similar(
     as_json: Json = False,
 ) -> None:
     """The items most like an item."""
-    from tenor.api.recommender import load_recommender
+    from tenor.api.recommender import Recommender
     from tenor.cli.terminal import deliver
     from tenor.report.tables import destination
 
     target = destination(out, force)
-    deliver(load_recommender(model).similar(items, k), target, as_json)
+    deliver(Recommender.open(model).similar(items, k), target, as_json)
 
 
 @app.command()
@@ -153,12 +156,12 @@ def rate(
     as_json: Json = False,
 ) -> None:
     """Predict the rating for each user and item in a table."""
-    from tenor.api.recommender import load_recommender
+    from tenor.api.recommender import Recommender
     from tenor.cli.terminal import deliver
     from tenor.report.tables import destination
 
     target = destination(out, force, files)
-    deliver(load_recommender(model).rate(files, **reading), target, as_json)
+    deliver(Recommender.open(model).rate(files, **reading), target, as_json)
 
 
 @app.command()
@@ -202,7 +205,7 @@ def evaluate(
     print(json.dumps(summary) if as_json else "\n".join(lines))
 
 
-def _note_reading(summary: dict[str, Any]) -> None:
+def _note_reading(summary: "Reading") -> None:
     from tenor.cli.terminal import note
     from tenor.report.wording import columns, count
 
@@ -211,7 +214,7 @@ def _note_reading(summary: dict[str, Any]) -> None:
         f"Read {count(counts['events'], 'event')} of {count(counts['users'], 'user')} and"
         f" {count(counts['items'], 'item')}."
     )
-    used = columns(summary["columns"], summary["rating_scale"], summary["date_range"])
+    used = columns(summary["columns"], summary.get("rating_scale"), summary.get("date_range"))
     note("\n".join([f"Columns: {used}.", *summary["notes"]]))
     if counts["left_out"]:
         note(f"Left out {count(counts['left_out'], 'record')} with no user or no item.")

@@ -65,9 +65,10 @@ class Corpus:
         lengths = self.parts.select("row", *map(length_column, range(len(self.fields))))
         return lengths.collect().to_numpy()[:, 1:]
 
-    def in_parts(self) -> Iterator["Corpus"]:
-        """The records in order, as corpora that each fit in memory."""
-        return (replace(self, parts=Parts([part.lazy()], [len(part)])) for part in self.parts)
+    def in_parts(self, most: int = 2**31) -> Iterator["Corpus"]:
+        """The records in order, as corpora that each fit in memory and have at `most` so many."""
+        pieces = (piece for part in self.parts for piece in part.iter_slices(most))
+        return (replace(self, parts=Parts([piece.lazy()], [len(piece)])) for piece in pieces)
 
     def filter(self, keep: pl.Series, *notes: str) -> "Corpus":
         return replace(self, parts=self.parts.filter(keep), notes=(*self.notes, *notes))

@@ -50,11 +50,26 @@ def read(
 ) -> Corpus:
     """Read files, texts or a table.
 
-    A role that is not named is picked from the columns' names and values; "none" leaves it out.
-    `date_format`, `rating_scale` (such as "0-5") and `encoding` are worked out unless given.
-    Input columns named in `reserved` get the prefix `input_`. Without `require_text`, input
-    that has no text column, such as a table of ratings, gets empty texts. If no text column is
-    named, the first of the lists in `usual_text` that the input has in full is taken.
+    A role's column is picked from the names and values unless it is named. "none" leaves it out.
+
+    Args:
+        source: A path or several, a list of texts or of dicts, or a Polars, pandas or Arrow table.
+        text: The column of text, or several to join.
+        rating: The column of ratings.
+        date: The column of dates.
+        item: The column of products.
+        user: The column of reviewers.
+        id: The column of the records' ids.
+        label: The column of labels.
+        date_format: Such as "%d/%m/%Y".
+        rating_scale: The lowest and highest rating, such as "0-5".
+        encoding: Such as "windows-1250".
+        where: Keep only the records with these values, by column.
+        since: Keep only those from this day, month or year on.
+        until: Keep only those up to this day, month or year.
+        reserved: Names that no column may have. One that does gets the prefix `input_`.
+        require_text: Whether input without text, such as a table of ratings, is refused.
+        usual_text: Lists of columns. The first that the input has is its text, unless one is named.
     """
     texts = [text] if isinstance(text, str) else list(text or ())
     options = zip(roles.ROLES, (rating, date, item, user, id, label), strict=True)

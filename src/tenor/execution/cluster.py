@@ -16,7 +16,7 @@ from distributed import Client, KilledWorker, LocalCluster, Worker, WorkerPlugin
 
 from tenor import __version__, packing
 from tenor.errors import InputError, TenorError
-from tenor.execution.mapping import BatchFunction, Runner
+from tenor.execution.runner import BatchFunction, Runner
 from tenor.models import hub
 from tenor.models.hardware import Hardware
 

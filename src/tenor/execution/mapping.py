@@ -1,28 +1,22 @@
 """Map a batch function over the rows of a table, here or on a cluster."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tenor.errors import needs_extra
 from tenor.execution.resume import Job, Progress, SavedBatches, Tables, run_batches
+from tenor.execution.runner import BatchFunction, Runner
 from tenor.models.hardware import Hardware
+from tenor.parts import Parts
 
 _COST_OF_A_RECORD = 20
-
-# From a model, a batch and the hardware at hand, to the batch's results.
-BatchFunction = Callable[[Any, Any, Hardware], Any]
-
-
-class Runner(NamedTuple):
-    start: Callable[[Any], Callable[[], Any]]  # gives the function that waits for a batch's results
-    ahead: int  # how many batches to keep in flight
 
 
 def runner(
@@ -44,17 +38,22 @@ def batch_bounds(lengths: Any, characters: int) -> list[int]:
 def map_rows(
     function: BatchFunction,
     model: Any,
-    table: pl.DataFrame,
+    table: pl.DataFrame | Parts,
     hardware: Hardware,
     characters: int,
     progress: Progress | None = None,
     saved: SavedBatches | None = None,
-) -> Iterator[pl.DataFrame]:
-    """Each batch's table, in order. The columns of `table` hold text."""
-    if table.is_empty():
+) -> Generator[pl.DataFrame, None, None]:
+    """Each batch's table, in order. The columns of `table` hold text. No batch spans two parts."""
+    if not len(table):
         return
-    lengths = table.select(pl.sum_horizontal(pl.all().str.len_chars())).to_series()
-    bounds = batch_bounds(lengths, characters)
+
+    def batches() -> Iterator[pl.DataFrame]:
+        for part in table if isinstance(table, Parts) else [table]:
+            lengths = part.select(pl.sum_horizontal(pl.all().str.len_chars())).to_series()
+            bounds = batch_bounds(lengths, characters) if len(part) else []
+            yield from (part[first:last] for first, last in pairwise(bounds))
+
     with runner(function, model, hardware) as (start, ahead):
 
         def job(batch: pl.DataFrame) -> tuple[str, Job]:
@@ -64,10 +63,9 @@ def map_rows(
 
             return hashlib.sha256(batch.write_json().encode()).hexdigest() if saved else "", started
 
-        jobs = (job(table[first:last]) for first, last in pairwise(bounds))
-        for done, (tables, was_saved) in zip(
-            bounds[1:], run_batches(jobs, saved, ahead), strict=True
-        ):
+        done = 0
+        for tables, was_saved in run_batches(map(job, batches()), saved, ahead):
+            done += len(tables["results"])
             yield tables["results"]
             if progress:
                 progress(done, len(table), was_saved)

@@ -8,6 +8,7 @@ import polars as pl
 
 from tenor.membership.pieces import Pieces
 from tenor.membership.scores import DIRECTIONS
+from tenor.membership.summary import InContext
 from tenor.models.token_scores import Tokens
 from tenor.privacy import masked_pieces
 from tenor.stats import Numbers
@@ -64,9 +65,7 @@ def p_values(table: pl.DataFrame) -> pl.Series:
     return table.select(p_value=pl.when(is_judged).then(values)).to_series()
 
 
-def in_context(
-    texts: pl.Series, score: Callable[[list[str]], list[Tokens]]
-) -> dict[str, float] | None:
+def in_context(texts: pl.Series, score: Callable[[list[str]], list[Tokens]]) -> InContext | None:
     """How often a text gets less likely after another of its set. New text mostly gains."""
     sample = texts.unique(maintain_order=True).shuffle(seed=0).head(4 * _IN_CONTEXT_TEXTS)
     sample = sample.filter(sample.str.len_chars() >= 80).head(_IN_CONTEXT_TEXTS)

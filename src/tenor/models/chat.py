@@ -1,23 +1,11 @@
 """The one language-model client: a local hub model, or an OpenAI-compatible endpoint."""
 
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Protocol
 
 from tenor.errors import InputError, needs_extra
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
-
-Message = dict[str, str]
-
-
-class TooLongError(InputError):
-    """The prompt does not fit the model's context."""
-
-
-class Chat(Protocol):
-    def answers(self, prompts: Sequence[list[Message]], most_tokens: int) -> list[str]:
-        """The reply to each conversation, without sampling."""
+from tenor.models.messages import Chat
 
 
 @lru_cache(maxsize=1)

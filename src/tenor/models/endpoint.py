@@ -13,7 +13,7 @@ import openai
 from numpy.typing import NDArray
 
 from tenor.errors import InputError, TenorError
-from tenor.models.chat import Message, TooLongError
+from tenor.models.messages import Message, TooLongError
 
 # OpenAI's key is in many people's environment, and was not put there for anyone else.
 _OPENAI_KEY, _OTHER_KEY = "OPENAI_API_KEY", "TENOR_API_KEY"

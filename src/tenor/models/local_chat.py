@@ -8,9 +8,9 @@ from transformers import AutoTokenizer
 
 from tenor.errors import InputError
 from tenor.models.causal import check_loadable, folder_of, load_causal
-from tenor.models.chat import Message, TooLongError
 from tenor.models.checkpoints import longest_input
 from tenor.models.hub import HubModel
+from tenor.models.messages import Message, TooLongError
 from tenor.models.torch_backend import quietly
 
 _FILES = (

@@ -2,18 +2,15 @@
 
 import hashlib
 import sqlite3
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from tenor.errors import TenorError
 from tenor.home import cache_folder
-from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
 
 # `end` is in code points. `mean` and `spread` are of the log-probability of a token drawn there.
@@ -21,7 +18,6 @@ TOKEN = np.dtype(
     [("end", "<i4"), ("logp", "<f4"), ("mean", "<f4"), ("spread", "<f4"), ("is_top", "?")]
 )
 Tokens = NDArray[np.void]
-_one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -36,16 +32,6 @@ class LanguageModel:
 
     def key(self, text: str) -> bytes:
         return hashlib.sha256(f"{self.model.revision} {self.precision} {text}".encode()).digest()
-
-
-def score_batch(asked: LanguageModel, batch: pl.DataFrame, hardware: Hardware) -> pl.DataFrame:
-    """The batch function: each text with the bytes of its tokens."""
-    from tenor.models.token_scorer import open_scorer
-    from tenor.models.torch_backend import on_cores
-
-    with _one_at_a_time, on_cores(hardware.asked_workers):
-        found = open_scorer(asked.model, asked.device, asked.bits)(batch["text"].to_list())
-    return batch.with_columns(tokens=pl.Series([each.tobytes() for each in found]))
 
 
 def cached_tokens(asked: LanguageModel, texts: Iterable[str]) -> dict[str, Tokens]:

@@ -19,6 +19,8 @@ KIND = "opinion model"
 SHIPPED = Path(__file__).parent / "weights"
 ADAPTER, HEADS = "adapter.safetensors", "heads.safetensors"
 
+UPGRADES: storage.Upgrades = {}
+
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -32,6 +34,7 @@ class OpinionModel:
     @classmethod
     def load(cls, folder: Path = SHIPPED) -> "OpinionModel":
         with storage.opened(folder, KIND) as manifest:
+            manifest = storage.upgraded(manifest, manifest, UPGRADES)
             content = [storage.digest(folder / name) for name in (storage.MANIFEST, ADAPTER, HEADS)]
             heads, adapter = load_file(folder / HEADS), (folder / ADAPTER).read_bytes()
         return cls(

@@ -9,8 +9,9 @@ from itertools import pairwise
 import polars as pl
 
 from tenor.corpus import Corpus, Field
-from tenor.execution.mapping import Runner, batch_bounds, runner
+from tenor.execution.mapping import batch_bounds, runner
 from tenor.execution.resume import Tables, run_batches
+from tenor.execution.runner import Runner
 from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
 from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, start_batch

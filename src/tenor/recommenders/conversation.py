@@ -2,9 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tenor.models.chat import Chat
+import polars as pl
+
+from tenor.models.messages import Chat
+from tenor.recommenders.catalogue import Catalogue
+
+_FACT_CHARACTERS = 200
 
 _TASK = (
     "You choose from a numbered shortlist for a shopper. Reply with up to {k} lines, best first,"
@@ -31,3 +36,25 @@ def chosen_by(
             if 1 <= int(number) <= len(shortlist) and len(chosen) < k:
                 chosen.setdefault(int(number) - 1, words.strip(" `") or None)
     return chosen
+
+
+def phrased(
+    table: pl.DataFrame, catalogue: Catalogue, chat: Chat, k: int, said: list[str]
+) -> Iterator[pl.DataFrame]:
+    """If the reply names nothing on the shortlist, the list stays as it was."""
+    for own in table.partition_by("user", maintain_order=True):
+        places = catalogue.places(own["item"].to_list()).tolist()
+        facts = [
+            {"name": name, "why": reason}
+            | {
+                key: cells[at][:_FACT_CHARACTERS]
+                for key, cells in catalogue.attributes.items()
+                if cells[at]
+            }
+            for at, (name, reason) in zip(places, own["name", "reason"].rows(), strict=True)
+        ]
+        chosen = chosen_by(chat, facts, k, said) or dict.fromkeys(range(min(k, len(own))))
+        phrasing = pl.Series(list(chosen.values()), dtype=pl.String)
+        yield own[list(chosen)].with_columns(
+            rank=pl.int_range(1, len(chosen) + 1), phrasing=phrasing
+        )

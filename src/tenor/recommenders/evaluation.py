@@ -1,12 +1,16 @@
 """Score a model's lists against each user's held-out like."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from tenor.errors import InputError
+from tenor.recommenders.events import LIKE, Events
 from tenor.recommenders.lists import USERS_A_BATCH, Request, lists
 from tenor.recommenders.model import Model
+from tenor.recommenders.summary import Evaluation, RatingErrors, Reading
 from tenor.stats.matrices import unit_rows
 
 
@@ -43,3 +47,31 @@ def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
         "coverage": coverage,
         "diversity": 1 - float(np.mean(alike)) if alike else None,
     }
+
+
+def evaluated(
+    reading: Reading,
+    rest: Events,
+    held_out: pl.DataFrame,
+    method: str,
+    k: int,
+    fit: Callable[[Events, str], Model],
+) -> Evaluation:
+    """A method's lists beside popularity's, and its ratings beside their mean."""
+    if (liked := held_out.filter(pl.col("value") == LIKE)).is_empty():
+        raise InputError(
+            "No user has two items of which the last was liked, so nothing can be held out."
+        )
+    methods, errors = {}, RatingErrors()
+    for name in dict.fromkeys([method, "popular"]):
+        model = fit(rest, name)
+        methods[name] = list_figures(model, liked, k)
+        if name == method and model.ratings and len(rated := held_out.drop_nulls("rating")):
+            truth = rated["rating"].to_numpy()
+            errors["rmse"] = _rmse(model.ratings.predict(rated) - truth)
+            errors["rmse_of_the_mean"] = _rmse(model.ratings.values.mean() - truth)
+    return {**reading, "k": k, "scored_users": len(liked), "methods": methods, **errors}
+
+
+def _rmse(errors: Any) -> float:
+    return float(np.sqrt(np.mean(errors**2)))

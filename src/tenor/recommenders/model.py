@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tenor import packing
 from tenor.recommenders.catalogue import Catalogue
 from tenor.recommenders.events import LIKE, Histories
 from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
-from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
+from tenor.recommenders.signals import LikeUsers, Signal
 from tenor.stats import Numbers
 from tenor.stats.matrices import row_of_each, with_values
 
@@ -111,18 +109,3 @@ class Model:
     @cached_property
     def is_new(self) -> Numbers:
         return np.bincount(self.histories.items, minlength=self.histories.catalogue) == 0
-
-    @classmethod
-    def load(cls, folder: Path) -> "Model":
-        parts = (
-            Scorer,
-            Catalogue,
-            Histories,
-            ItemWeights,
-            Factors,
-            LikeUsers,
-            Content,
-            Praise,
-            Ratings,
-        )
-        return packing.unpacked(folder, [cls, *parts])

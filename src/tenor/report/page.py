@@ -1,13 +1,14 @@
 """Render a result as one HTML page, with no script and nothing to fetch."""
 
+from collections.abc import Mapping
 from html import escape
-from typing import Any
 
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tenor import __version__
 from tenor.analysis.summary import Summary
+from tenor.classifiers.summary import Summary as TrainingSummary
 from tenor.privacy import masked, masked_pieces
 from tenor.report import charts, verdicts, wording
 
@@ -38,7 +39,11 @@ def environment() -> Environment:
     return templates
 
 
-def render_summary(template: str, summary: dict[str, Any]) -> str:
+def render_training(summary: TrainingSummary) -> str:
+    return render_summary("training.html", summary)
+
+
+def render_summary(template: str, summary: Mapping[str, object]) -> str:
     return environment().get_template(template).render(s=summary)
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tenor.report.wording import Item, count, percent
+from tenor.membership.summary import Summary
+from tenor.report.wording import count, percent
 
 _HOW_TO_GET_CONTROLS = (
     "For a verdict, give --control a few hundred texts of the same kind that the model cannot have "
@@ -10,7 +11,7 @@ _HOW_TO_GET_CONTROLS = (
 )
 
 
-def verdict(summary: Item) -> str:
+def verdict(summary: Summary) -> str:
     name = summary["models"]["target"]["name"]
     return {
         "seen": f"Seen: {name} knows these texts better than it knows the controls.",
@@ -24,18 +25,19 @@ def verdict(summary: Item) -> str:
     }[summary["verdict"]]
 
 
-def findings(summary: Item) -> Iterator[str]:
+def findings(summary: Summary) -> Iterator[str]:
     counts, rate = summary["counts"], summary["settings"]["fpr"]
-    if summary["verdict"] == "confounded":
+    if summary["verdict"] == "confounded" and summary["text_only"]:
         yield (
             "A classifier that sees only the text tells the two sets apart (AUROC "
             f"{summary['text_only']['auroc']:.2f}), so any gap in scores may come from topic, date "
             "or length. Nothing is flagged. Draw both sets at random from one collection."
         )
     elif summary["verdict"] == "uncalibrated":
-        if test := summary["in_context"]:
+        if context := summary["in_context"]:
             yield (
-                f"In context: {percent(test['share_not_helped'])} of {count(test['texts'], 'text')}"
+                f"In context: {percent(context['share_not_helped'])} of"
+                f" {count(context['texts'], 'text')}"
                 " gain nothing from another of the set placed before them. Text that a model has"
                 " trained on tends to gain nothing, but so does a varied set."
             )
@@ -72,7 +74,7 @@ def findings(summary: Item) -> Iterator[str]:
         )
 
 
-def limits(summary: Item) -> str:
+def limits(summary: Summary) -> str:
     if summary["verdict"] == "seen":
         chance = 3 if summary["settings"]["quick"] else 2
         return (

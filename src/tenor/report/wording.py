@@ -6,6 +6,7 @@ from textwrap import shorten
 from typing import Any
 
 from tenor.analysis.summary import Alert, Shift, Step, Summary, Theme
+from tenor.classifiers.summary import Figures
 
 Item = dict[str, Any]
 _VERBS = {"jump": "jumped", "drift": "climbed", "new": "appeared"}
@@ -186,7 +187,7 @@ def missing(summary: Summary) -> list[str]:
     return []
 
 
-def accuracy(figures: Item) -> str:
+def accuracy(figures: Figures) -> str:
     low, high = figures["accuracy_low"], figures["accuracy_high"]
     return (
         f"Right on {figures['accuracy']:.1%} of {count(figures['texts'], 'held-out text')} "

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from tenor.languages.english.words import content_words, stems
-from tenor.models.chat import Chat, Message, TooLongError
 from tenor.models.cross_encoder import entailment
 from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
+from tenor.models.messages import Chat, Message, TooLongError
 from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.chunking import sentences_of
 from tenor.retrieval.consensus import Judge

@@ -38,14 +38,6 @@ class Indexed:
         name = without_home(typed)
         return cls(name, digest, _key(str(place), name, digest), _way(index.resolve(), place))
 
-    @classmethod
-    def from_version_1(cls, saved: dict[str, Any], index: Path) -> "Indexed":
-        """Version 1 held the full path in place of the key."""
-        path, relative = saved.pop("path"), saved.pop("relative")
-        if path and Path(path).exists() and not (index / relative).exists():
-            relative = _way(index.resolve(), Path(path))
-        return cls(key=_key(path, saved["name"], saved["digest"]), relative=relative, **saved)
-
     def was_read_at(self, place: Path) -> bool:
         return _key(str(place), self.name, self.digest) == self.key
 
@@ -70,6 +62,14 @@ class Indexed:
             ):
                 return place
         return None
+
+
+def from_version_1(saved: dict[str, Any], index: Path) -> dict[str, Any]:
+    """Version 1 held the full path in place of the key."""
+    path = saved.pop("path")
+    if path and Path(path).exists() and not (index / saved["relative"]).exists():
+        saved["relative"] = _way(index.resolve(), Path(path))
+    return saved | {"key": _key(path, saved["name"], saved["digest"])}
 
 
 def _key(place: str | None, name: str, digest: str) -> str:

@@ -84,6 +84,8 @@ class Change:
 
     def __init__(self, folder: Path, version: int | None, work: Path) -> None:
         self._folder, self._table = folder, None
+        self._before: Any = None
+        self._removed = pl.DataFrame(schema={"_rowid": pl.UInt64, "hash": pl.UInt64})
         path, mark = folder / f"{_TABLE}.lance", work / "made-the-table"
         if version is None and path.exists() and not mark.exists():
             raise InputError(f"{path} was not written by tenor, so tenor will not replace it.")
@@ -98,40 +100,52 @@ class Change:
                 # A run was stopped after it had begun to write.
                 self._table.restore(version)
 
-    def vectors_of(self, keys: Collection[str]) -> pl.DataFrame | None:
-        if self._table is None or not keys:
+    def remove(self, keys: Collection[str]) -> None:
+        """Those sources' chunks. Their vectors can still be had, for text that comes again."""
+        if self._table is None:
+            return
+        gone = _any_of({*keys, ""})
+        with _explained(self._folder):
+            self._before = self._database.open_table(_TABLE)
+            self._before.checkout(self._table.version)
+            removed = self._before.search().where(gone).select(["content"]).with_row_id(True)
+            for batch in removed.limit(None).to_batches():
+                table = pl.DataFrame(batch).select("_rowid", hash=pl.col("content").hash(0))
+                self._removed.vstack(table, in_place=True)
+            # Deleting would only mark the rows, and leave their text in the files.
+            kept = self._before.search().where(f"NOT {gone}").limit(None).to_batches()
+            self._table.add(kept, mode="overwrite")
+
+    def had(self, contents: pl.Series) -> pl.Series:
+        return contents.hash(0).is_in(self._removed["hash"].implode())
+
+    def old_vectors(self, contents: pl.Series) -> list[pl.DataFrame]:
+        """`content, vector` for those that it had; no table if it had none."""
+        hashes = contents.hash(0)
+        ids = self._removed.filter(pl.col("hash").is_in(hashes.implode())).unique("hash")["_rowid"]
+        if ids.is_empty():
+            return []
+        with _explained(self._folder):
+            taken = self._before.take_row_ids(ids.sort().to_list()).select(["content", "vector"])
+            return [pl.DataFrame(taken.to_arrow()).select("content", "vector")]
+
+    def add(self, rows: pl.DataFrame) -> None:
+        if rows.is_empty():
+            return
+        data = rows.to_arrow(compat_level=pl.CompatLevel.oldest())
+        tags = data["tags"].cast(pa.list_(pa.string()))
+        data = data.set_column(data.schema.get_field_index("tags"), "tags", tags)
+        with _explained(self._folder):
+            if self._table is None:
+                self._table = self._database.create_table(_TABLE, data)
+            else:
+                self._table.add(data)
+
+    def finish(self) -> int | None:
+        """The version that has all the changes, and is ready to be searched."""
+        if self._table is None:
             return None
         with _explained(self._folder):
-            found = (
-                self._table.search().where(_any_of(keys)).select(["content", "vector"]).limit(None)
-            )
-            return pl.DataFrame(found.to_arrow()).unique("content")
-
-    def replace(self, keys: Collection[str], rows: pl.DataFrame, *, rewrite: bool) -> int | None:
-        """The version that has these rows in place of those sources'."""
-        with _explained(self._folder):
-            if self._table is not None and (keys or rewrite):
-                # Deleting would only mark the rows, and leave their text in the files.
-                kept = (
-                    self._table.search()
-                    .where(f"NOT {_any_of({*keys, ''})}")
-                    .limit(None)
-                    .to_batches()
-                )
-                self._table.add(kept, mode="overwrite")
-            if len(rows):
-                data = rows.to_arrow(compat_level=pl.CompatLevel.oldest())
-                data = data.set_column(
-                    data.schema.get_field_index("tags"),
-                    "tags",
-                    data["tags"].cast(pa.list_(pa.string())),
-                )
-                if self._table is None:
-                    self._table = self._database.create_table(_TABLE, data)
-                else:
-                    self._table.add(data)
-            if self._table is None:
-                return None
             self._index(self._table)
             return self._table.version
 

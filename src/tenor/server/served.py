@@ -10,9 +10,8 @@ from starlette.exceptions import HTTPException
 
 from tenor import storage
 from tenor.api.index import Index
-from tenor.api.predict import label_inputs
-from tenor.api.recommender import load_recommender
-from tenor.api.trained import Trained
+from tenor.api.recommender import Recommender
+from tenor.classifiers.labelling import label_inputs, opened
 from tenor.errors import InputError
 from tenor.execution.resume import Tables
 from tenor.models.chat import open_chat
@@ -58,7 +57,7 @@ class Served:
         elif kind == "opinion model":
             self.opened[kind], self.opinion_folder = OpinionModel.load(folder), folder
         elif kind in ("classifier", "recommender"):
-            self.opened[kind] = (Trained.load if kind == "classifier" else load_recommender)(folder)
+            self.opened[kind] = (opened if kind == "classifier" else Recommender.open)(folder)
         else:
             raise InputError(
                 f"{folder} holds an {kind}, which is not served. Open its report.html."

@@ -2,39 +2,38 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
-from tenor.execution.resume import Tables
 from tenor.languages.english.questions import opinion_topic, standing_alone
-from tenor.models.chat import Chat
 from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
-from tenor.opinions.model import OpinionModel
-from tenor.opinions.running import opinions_in
+from tenor.models.messages import Chat
 from tenor.retrieval import extraction
 from tenor.retrieval.answers import Answer
-from tenor.retrieval.consensus import SURVEYED, consensus
+from tenor.retrieval.consensus import SURVEYED, Judge, consensus
 from tenor.retrieval.generation import generated
 from tenor.retrieval.ranking import Hit, relevance
 
 _FAVOUR = 10
-_opinion_model = cache(OpinionModel.load)
+
+
+class Models(NamedTuple):
+    chat: Chat | None
+    judge: Judge
+    hardware: Hardware
 
 
 def answer(
     question: str,
     history: Sequence[tuple[str, str | None]],
     find: Callable[[str, int], list[Hit]],
-    chat: Chat | None,
-    hardware: Hardware,
+    models: Models,
 ) -> tuple[str, Answer]:
     """The question as it was understood, and its answer."""
-    previous = None
+    (chat, judge, hardware), previous = models, None
     for asked in [*(each for each, _ in history), question]:
         question = previous = standing_alone(asked, previous)
-
-    def judge(texts: Sequence[str]) -> Tables:
-        return opinions_in(texts, _opinion_model(), hardware)
 
     def by_opinions() -> Answer | None:
         if (topic := opinion_topic(question)) is None:

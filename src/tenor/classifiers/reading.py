@@ -1,6 +1,7 @@
 """Read a classifier's input: its texts or pairs, and their labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,13 @@ import polars as pl
 from tenor.classifiers.examples import Examples, copy_keys
 from tenor.classifiers.inputs import Texts
 from tenor.classifiers.labels import read_labels
-from tenor.corpus import Corpus, Source, read
+from tenor.classifiers.summary import (
+    Reading,
+)
+from tenor.corpus import Corpus, Source
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import counted, folded, listed
+from tenor.corpus.texts import read_texts
 from tenor.errors import InputError
 from tenor.models.hardware import Hardware
 
@@ -23,22 +28,8 @@ PAIRS = [
         for a, b in ("12", "ab")
     ),
 ]
+_SELECTION = ("where", "since", "until")
 Say = Callable[[str], None]
-
-
-def read_texts(
-    source: Source, pair: Sequence[str] | None, usual: Sequence[Sequence[str]], **columns: Any
-) -> Corpus:
-    if pair:
-        if len(set(pair)) != 2 or columns.get("text"):
-            raise InputError("--pair takes two different columns, and stands in place of --text.")
-        columns["text"] = list(pair)
-    if not isinstance(source, Corpus):
-        # Ratings and dates stay as they were written, unless an option needs them read.
-        columns.setdefault("rating", "none")
-        if not any(map(columns.get, ("date", "date_format", "since", "until"))):
-            columns["date"] = "none"
-    return read(source, usual_text=usual, **columns)
 
 
 def is_named_as_a_pair(corpus: Corpus) -> bool:
@@ -75,29 +66,44 @@ def label_column(corpus: Corpus, preferred: str | None = None) -> pl.Series:
     return corpus.table[others[0]]
 
 
-def examples_of(
-    corpus: Corpus,
-    dev: Corpus | None,
-    is_pair: bool,
-    separator: str | None,
-    group: str | None,
-    hardware: Hardware,
-    seed: int,
-    say: Say,
-) -> tuple[Examples, dict[str, Any]]:
+@dataclass(frozen=True)
+class Layout:
+    """What the user has said of their labelled texts, as `tenor.train` documents it."""
+
+    pair: Sequence[str] | None = None
+    separator: str | None = None
+    group: str | None = None
+    dev: Source | None = None
+    seed: int = 0
+    columns: dict[str, Any] = field(default_factory=dict)
+
+
+def read_examples(
+    source: Source, layout: Layout, hardware: Hardware, say: Say
+) -> tuple[Examples, Reading]:
     """The examples, and how they were read."""
+    corpus = read_texts(source, layout.pair, PAIRS, **layout.columns)
+    is_pair = bool(layout.pair) or (not layout.columns.get("text") and is_named_as_a_pair(corpus))
+    same_columns = {name: each for name, each in layout.columns.items() if name not in _SELECTION}
+    dev = (
+        None
+        if layout.dev is None
+        else read_texts(layout.dev, layout.pair, [corpus.columns["text"]], **same_columns)
+    )
+    for note in corpus.notes:
+        say(note)
     label = label_column(corpus)
     parts = [(corpus, label)] + ([(dev, label_column(dev, label.name))] if dev else [])
     inputs = pl.concat(inputs_of(each, is_pair) for each, _ in parts)
     cells = pl.concat(as_strings(column).alias(label.name) for _, column in parts)
     is_dev, filled = np.arange(len(inputs)) >= len(corpus), has_text(inputs).to_numpy()
-    labels = read_labels(cells.set(pl.Series(~filled), None), separator)
+    labels = read_labels(cells.set(pl.Series(~filled), None), layout.separator)
     usable, keys = labels.labelled, copy_keys(inputs)
     leaked = usable & ~is_dev & keys.is_in(keys.filter(is_dev & usable).implode()).to_numpy()
     groups = (
         None
-        if group is None
-        else as_strings(corpus.column(group)).str.strip_chars().replace("", None)
+        if layout.group is None
+        else as_strings(corpus.column(layout.group)).str.strip_chars().replace("", None)
     )
     if groups is not None and dev:
         raise InputError("--group shapes tenor's own validation split. Leave it out with --dev.")
@@ -129,7 +135,7 @@ def examples_of(
         rows[keep],
         is_dev[keep],
         None if groups is None else groups.filter(keep),
-        seed,
+        layout.seed,
     )
     columns, classes = (
         {"text": corpus.columns["text"], "label": label.name},
@@ -143,10 +149,14 @@ def examples_of(
             else classes.cast(label.dtype, strict=False)
         )
         classes = classes if typed.has_nulls() else typed
+    text = (", " if is_pair else " + ").join(corpus.columns["text"])
+    say(f"Learning {label.name} ({len(examples.names):,} labels) from {text}.")
     return examples, {
         "source": corpus.name,
         "columns": columns,
         "separator": labels.separator,
         "classes": classes.to_list(),
-        **counts,
+        "no_text": counts["no_text"],
+        "unlabelled": counts["unlabelled"],
+        "also_in_dev": counts["also_in_dev"],
     }

@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from tenor.api.labelled import read_texts
 from tenor.corpus import Corpus, Source
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import listed
+from tenor.corpus.texts import read_texts
 from tenor.errors import InputError
 from tenor.membership.scores import SCHEMA
 

@@ -1,23 +1,19 @@
-"""Read who did what, the items' table and an analysis into what a recommender is fitted on."""
+"""Read who did what and the items' table into what a recommender is fitted on."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from tenor.api.analysis import Analysis
 from tenor.corpus import Corpus, Source, read
 from tenor.corpus.frames import as_strings, plain_ids
 from tenor.corpus.items import item_table
 from tenor.corpus.names import listed
 from tenor.corpus.times import moments
 from tenor.errors import InputError
-from tenor.privacy import blanked, masked
 from tenor.recommenders.catalogue import Catalogue
 from tenor.recommenders.events import LIKE, Events, liking, numbered
-from tenor.segmentation.cleaning import readable
+from tenor.recommenders.summary import Reading
 
 _MOST_CONTEXT_VALUES = 200
 _NO_CONTEXT = ["", "na", "n/a", "null", "nan"]
@@ -45,7 +41,7 @@ def context_values(column: pl.Series) -> pl.Series:
 
 def read_events(
     source: Source, items: Source | None, context: Sequence[str], **columns: Any
-) -> tuple[Events, Catalogue, dict[str, Any]]:
+) -> tuple[Events, Catalogue, Reading]:
     corpus = read(source, require_text=False, **columns)
     users, things = user_and_item(corpus)
     ratings, contexts = corpus.role("rating"), {}
@@ -91,12 +87,13 @@ def read_events(
         "users": len(user_ids),
         "items": len(catalogue.ids),
     }
-    summary = {
+    days = corpus.date_range
+    summary: Reading = {
         "source": corpus.name,
         "columns": corpus.columns,
         "rating_scale": corpus.rating_scale,
-        "date_range": corpus.date_range,
-        "notes": corpus.notes,
+        "date_range": days and (str(days[0]), str(days[1])),
+        "notes": list(corpus.notes),
         "counts": counts,
     }
     return Events(table, user_ids, catalogue.ids), catalogue, summary
@@ -109,45 +106,3 @@ def _catalogue(seen: pl.Series, source: Source | None) -> Catalogue:
     ids = pl.concat([seen.alias(key), table[key]]).unique().sort()
     table = ids.to_frame().join(table, on=key, how="left", maintain_order="left")
     return Catalogue(ids, table[title].fill_null(ids) if title else ids, table.drop(key).to_dict())
-
-
-def read_praise(
-    analysis: Analysis | str | os.PathLike[str] | None, events: Events
-) -> pl.DataFrame | None:
-    """The opinions that have a theme, each with its sentence unless that is unfit to quote."""
-    if analysis is None:
-        return None
-    found = analysis if isinstance(analysis, Analysis) else Analysis.open(Path(analysis))
-    who = {}
-    for role, known in (("user", events.users), ("item", events.items)):
-        if role not in found.summary["columns"]:
-            raise InputError(
-                f"The analysis has no {role} column. Analyse the same file, with --{role}."
-            )
-        who[role] = numbered(plain_ids(found.role(role)), known)
-    reviews = found.reviews.select("row", text=blanked(found.reviews["text"]), **who).filter(
-        pl.col("user") >= 0, pl.col("item") >= 0
-    )
-    opinions = found.opinions.drop_nulls("theme").filter(pl.col("polarity") != "neutral")
-    sentences = found.sentences.select("row", "start", "offensive", first="start", last="end")
-    said = (
-        opinions.sort("start")
-        .join_asof(sentences.sort("start"), on="start", by="row", check_sortedness=False)
-        .join(reviews, on="row")
-    )
-    if said.is_empty():
-        raise InputError(
-            "The analysis has no themes for these users and items. Analyse the same file."
-        )
-    length = pl.col("last") - pl.col("first")
-    quote = pl.when(~pl.col("offensive"), length.is_between(15, 200)).then(
-        pl.col("text").str.slice("first", length)
-    )
-    said = said.sort("confidence", "row", "start", descending=True)
-    return said.select(
-        "user",
-        "item",
-        "theme",
-        "polarity",
-        quote=quote.map_elements(lambda text: masked(readable(text)), pl.String),
-    )

@@ -1,6 +1,7 @@
 """Score texts under a language model, reusing and filling the cache."""
 
 import os
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,8 +18,19 @@ from tenor.models.token_scores import (
     Tokens,
     cache_tokens,
     cached_tokens,
-    score_batch,
 )
+
+_one_at_a_time = threading.Lock()
+
+
+def score_batch(asked: LanguageModel, batch: pl.DataFrame, hardware: Hardware) -> pl.DataFrame:
+    """The batch function: each text with the bytes of its tokens."""
+    from tenor.models.token_scorer import open_scorer
+    from tenor.models.torch_backend import on_cores
+
+    with _one_at_a_time, on_cores(hardware.asked_workers):
+        found = open_scorer(asked.model, asked.device, asked.bits)(batch["text"].to_list())
+    return batch.with_columns(tokens=pl.Series([each.tobytes() for each in found]))
 
 
 def language_model(

@@ -1,6 +1,5 @@
 """A classifier as a scikit-learn estimator."""
 
-import os
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,23 +9,42 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from tenor import storage
-from tenor.api.train import settings_of
-from tenor.api.trained import Trained
+from tenor.classifiers import format
 from tenor.classifiers.calibration import decisions
 from tenor.classifiers.examples import Examples
 from tenor.classifiers.inputs import Texts
-from tenor.classifiers.model import KIND
 from tenor.classifiers.settings import Run
+from tenor.classifiers.summary import (
+    Reading,
+    Summary,
+)
+from tenor.classifiers.trained import Trained
+from tenor.classifiers.training import settings_of
 from tenor.errors import InputError
 from tenor.models.hardware import Hardware
-from tenor.report.page import framed
 
 
-class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """`X` holds texts, or pairs of them. `y` holds labels, or a row of 0s and 1s for each text.
 
-    The options are those of `tenor.train`.
+    Args:
+        method: "auto", "lexicon", "tfidf", "bayes", "knn", "vectors", "encoder" or "finetune".
+        budget: The seconds that "auto" may spend.
+        model: The encoder, by its hub name or its folder.
+        lexicon: Words with scores, as a file, a table or a dict.
+        neighbours: How many vote in "knn".
+        vectors: A GloVe, word2vec or fastText file, or "random".
+        hidden: The size of a hidden layer in "vectors".
+        freeze: Whether the vectors stay as they were given.
+        compare_freezing: Train both ways, and keep the better.
+        decay: The share of the learning rate that is kept each epoch.
+        patience: The epochs without gain before training stops.
+        epochs: Passes over the texts.
+        learning_rate: For "vectors" and "finetune", as are the next three.
+        weight_decay: AdamW's.
+        dropout: A share between 0 and 1.
+        batch_size: Texts in each step.
+        adapt: Unlabelled texts that "finetune" adapts to first.
     """
 
     def __init__(
@@ -54,10 +72,17 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.__dict__.update(options)
 
     @classmethod
-    def of(cls, trained: Trained, options: dict[str, Any]) -> "Classifier":
+    def of(cls, trained: Trained, options: dict[str, Any]) -> Self:
         classifier = cls(**options)
         classifier.trained_, classifier.classes_ = trained, np.array(trained.summary["classes"])
         return classifier
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        settings = (trained := format.opened(folder)).summary["settings"]
+        # Of these last two, the summary keeps only the sizes.
+        options = settings.keys() - {"seed", "lexicon", "adapt"}
+        return cls.of(trained, {name: settings[name] for name in options})
 
     def fit(self, X: Any, y: Any) -> Self:
         answers, texts = np.asarray(y), _texts(X)
@@ -74,7 +99,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = np.arange(len(texts))
         examples = Examples(texts, targets, list(map(str, classes)), multi, rows, rows < 0)
         options = {name: each for name, each in self.get_params().items() if each is not None}
-        reading = {
+        reading: Reading = {
             "source": "texts",
             "columns": {"text": texts.table.columns, "label": "label"},
             "separator": None,
@@ -104,28 +129,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.classes_[chances.argmax(1)]
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """What was tried, the held-out figures, the diagnosis and likely label errors."""
         return self.trained_.summary
-
-    def report(self) -> str:
-        return self.trained_.report()
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        with storage.claim(Path(folder), KIND) as output:
-            self.trained_.save_to(output)
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        if not hasattr(self, "trained_"):
-            return super()._repr_mimebundle_(**options)
-        return {"text/plain": repr(self), "text/html": framed(self.report())}
-
-
-def load_classifier(folder: Path) -> Classifier:
-    trained = Trained.load(folder)
-    # Of these two, the summary keeps only the sizes.
-    options = trained.summary["settings"].keys() - {"seed", "lexicon", "adapt"}
-    return Classifier.of(trained, {name: trained.summary["settings"][name] for name in options})
 
 
 def _texts(given: Any) -> Texts:
