@@ -16,76 +16,48 @@ import polars as pl
 
 import tenor
 from benchmarks.plants import COMPLAINTS
+from tenor.analysis.context import MIN_COPY_WORDS
 from tenor.analysis.findings.alerts import find_alerts
-from tenor.analysis.findings.conclusion import find
 from tenor.analysis.findings.impact import theme_table
 from tenor.analysis.findings.mentions import Mentions
 from tenor.analysis.findings.periods import Periods
-from tenor.analysis.findings.suspects import MIN_COPY_WORDS
-from tenor.models.embedder import EMBEDDER
+from tenor.parts import PartsWriter
 from tenor.report import wording
-from tenor.stats.minhash import earliest_copy
+from tenor.stats.minhash import earliest_copy, signatures
 
 A_MONTH, MONTHS, PLANTED_SHARE, PLANTED_IMPACT = 500, 12, 0.1, -1.0
 
 
 class World:
-    """The analysed reviews, from which each run draws a year."""
+    """The reviews, from which each run draws a year."""
 
     def __init__(self, data, work):
-        analysis = tenor.analyze(data / "amazon" / "reviews_Musical_Instruments_5.json.gz", work)
-        self.reviews = analysis.reviews.filter(pl.col("skipped").is_null()).select(
-            "row", "text", "sentiment", "score", rating="overall", item="asin", user="reviewerID"
-        )
-        self.reviews = self.reviews.with_columns(
-            read=True, repeat=False, segment=pl.lit(None, pl.String)
-        )
-        self.dates = analysis.reviews.filter(pl.col("skipped").is_null())[
-            analysis.summary["columns"]["date"]
-        ]
-        self.sentences, self.opinions = analysis.sentences, analysis.opinions
-        self.themes = analysis.themes["theme"].to_list()
-        self.plants = {topic: tenor.analyze(texts) for topic, texts in COMPLAINTS.items()}
-        self._embed, self._vectors = EMBEDDER, {}
+        corpus = tenor.read(data / "amazon" / "reviews_Musical_Instruments_5.json.gz")
+        roles = {role: corpus.name_of(role) for role in ("rating", "item", "user", "date")}
+        self._work, given = work, corpus.table.select("text", **roles)
+        self.whole = self.analysed(given)
+        self.reviews = given.filter(self.whole.reviews["skipped"].is_null())
 
-    def embed(self, texts):
-        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
-        self._vectors.update(zip(new, self._embed(new), strict=True))
-        return np.array([self._vectors[text] for text in texts], np.float32).reshape(-1, 384)
+    def analysed(self, reviews):
+        # A run on a selection keeps what the folder knows of other reviews, for the next run.
+        return tenor.analyze(reviews, self._work, since="1990")
 
     def year(self, seed):
-        drawn = self.reviews.sample(A_MONTH * MONTHS, shuffle=True, seed=seed)
-        return with_dates(drawn)
+        return with_dates(self.reviews.sample(A_MONTH * MONTHS, shuffle=True, seed=seed))
 
-    def findings(self, reviews, extra=None):
-        tables = []
-        for at, table in enumerate((self.sentences, self.opinions)):
-            table = pl.concat([table, extra[at]]) if extra else table
-            kept = table.join(reviews, on="row", how="semi")
-            tables.append(kept.sort("row", "start", maintain_order=True))
-        return find(reviews.sort("row"), *tables, embed=self.embed), tables[1]
 
-    def plant(self, reviews, rows, topic, random):
-        """The reviews with a complaint added to `rows`, and the sentences and opinions added."""
-        plants = self.plants[topic]
-        wording_of = random.integers(len(plants.reviews), size=len(rows))
-        added = pl.DataFrame(
-            {"row": rows, "plant": wording_of, "words": plants.reviews["text"][wording_of]}
-        )
-        added = added.join(
-            reviews.select("row", shift=pl.col("text").str.len_chars() + 1), on="row"
-        )
-        moved = pl.col("^(phrase_)?(start|end)$") + pl.col("shift").cast(pl.Int32)
-        extra = [
-            added.join(table.rename({"row": "plant"}), on="plant")
-            .with_columns(moved)
-            .select(table.columns)
-            for table in (plants.sentences, plants.opinions)
-        ]
-        reviews = reviews.join(added, on="row", how="left").with_columns(
-            text=pl.concat_str("text", "words", separator="\n", ignore_nulls=True),
-        )
-        return reviews.drop("plant", "words", "shift"), extra
+def plant(reviews, rows, topic, random):
+    """The reviews, with a complaint added as a last line to those at `rows`."""
+    texts = reviews["text"].to_list()
+    for row in rows:
+        texts[row] += "\n" + random.choice(COMPLAINTS[topic])
+    return reviews.with_columns(text=pl.Series(texts))
+
+
+def counted(analysis):
+    """The reviews and opinions that an analysis's findings are computed from."""
+    queries, themes = analysis.state.queries, list(analysis.state.themes)
+    return queries.reviews().with_columns(read=True).collect(), queries.themed(themes), themes
 
 
 def with_dates(reviews):
@@ -98,12 +70,11 @@ def planted_month(world, runs):
     for seed in range(runs):
         random, topic = np.random.default_rng(seed), list(COMPLAINTS)[seed % len(COMPLAINTS)]
         reviews, month = world.year(seed), int(random.integers(1, MONTHS + 1))
-        in_month = reviews.filter(pl.col("date").dt.month() == month)["row"]
-        rows = random.choice(in_month, int(PLANTED_SHARE * A_MONTH), replace=False)
-        reviews, extra = world.plant(reviews, rows, topic, random)
-        found, opinions = world.findings(reviews, extra)
-        themed = opinions.with_columns(found.opinion_themes)
-        labelled = themed.join(extra[1], on=["row", "start"], how="semi")
+        in_month = (reviews["date"].dt.month() == month).arg_true()
+        rows = random.choice(in_month, int(PLANTED_SHARE * A_MONTH), replace=False).tolist()
+        found = world.analysed(plant(reviews, rows, topic, random))
+        lengths = reviews["text"].str.len_chars().gather(found.opinions["row"])
+        labelled = found.opinions.filter(pl.col("start") > lengths)
         complaints = labelled.filter(pl.col("polarity") == "negative").drop_nulls("theme")
         reach = (
             complaints.filter(pl.col("theme") != "overall")
@@ -111,12 +82,13 @@ def planted_month(world, runs):
             .agg(pl.n_unique("row"))
         )
         theme = reach.sort("row", "theme")["theme"][-1]
-        alerts = found.summary["alerts"]
-        top = alerts[0] if alerts else None
         first.append(
-            bool(top) and top["theme"] == theme and top["start"].month <= month <= top["end"].month
+            any(
+                top["theme"] == theme and top["start"][:7] <= f"2024-{month:02}" <= top["end"][:7]
+                for top in found.summary["alerts"][:1]
+            )
         )
-        low, high = planted_impact(reviews, themed, found, theme, rows, seed)
+        low, high = planted_impact(found, theme, rows, seed)
         covered.append(low <= PLANTED_IMPACT <= high)
         widths.append(high - low)
         print(
@@ -126,25 +98,24 @@ def planted_month(world, runs):
     print(f"Its interval (mean width {np.mean(widths):.2f}) covers the impact in {sum(covered)}.")
 
 
-def planted_impact(reviews, opinions, found, theme, planted, seed):
+def planted_impact(found, theme, planted, seed):
     """The interval found when the theme's complaints, and nothing else, cost a known amount.
 
     Ratings are shuffled within each product, which keeps their skew and the products' differences.
     Every planted complaint costs, whether or not the model saw it.
     """
+    reviews, opinions, themes = counted(found)
     complaining = [*planted, *opinions.filter(theme=theme, polarity="negative")["row"]]
     rating = pl.col("rating").shuffle(seed).over("item")
     reviews = reviews.with_columns(rating + PLANTED_IMPACT * pl.col("row").is_in(complaining))
-    table = theme_table(Mentions.count(reviews.sort("row"), opinions, list(found.themes)))
+    table = theme_table(Mentions.count(reviews, opinions, themes))
     return table.filter(theme=theme)["impact_low", "impact_high"].row(0)
 
 
 def shuffled_dates(world, runs=200):
-    reviews = world.reviews.with_columns(length=pl.col("text").str.len_bytes())
-    mentions = Mentions.count(reviews, world.opinions, world.themes)
-    raised = 0
+    mentions, raised = Mentions.count(*counted(world.whole)), 0
     for seed in range(runs):
-        dated = reviews.with_columns(date=world.dates.shuffle(seed))
+        dated = mentions.reviews.with_columns(pl.col("date").shuffle(seed))
         shuffled = replace(mentions, reviews=dated)
         raised += bool(find_alerts(shuffled, Periods.suiting(dated["date"])))
     print(f"With dates shuffled, {raised} of {runs} runs raise an alert.")
@@ -166,7 +137,7 @@ def product_mix(world, runs):
         reviews = with_dates(
             pl.concat(each.sample(half, shuffle=True, seed=seed) for each in halves)
         )
-        summary = world.findings(reviews.drop("worse"))[0].summary
+        summary = world.analysed(reviews.drop("worse")).summary
         shift = next(each for each in summary["change"]["shifts"] if each["item"] is None)
         shares.append((shift["mix"] / shift["change"], "which products" in wording.cause(shift)))
         alerts += bool(summary["alerts"])
@@ -184,7 +155,15 @@ def copies(world, count=500):
         for at in random.choice(len(copy), random.integers(2, 5), replace=False):
             copy[at] = words[random.integers(len(words))]
         planted.append(" ".join(copy))
-    source = earliest_copy(pl.Series(texts + planted), MIN_COPY_WORDS)
+    signed = pl.DataFrame({"signature": signatures(pl.Series(texts + planted), MIN_COPY_WORDS)})
+    signed = signed.with_row_index().drop_nulls()
+    (writer := PartsWriter()).add(signed)
+    earlier, places = (
+        earliest_copy(writer.finish(), np.arange(len(signed))),
+        signed["index"].to_numpy(),
+    )
+    source = np.full(len(texts) + count, -1)
+    source[places[earlier >= 0]] = places[earlier[earlier >= 0]]
     flagged = source >= 0
     right = flagged[len(texts) :].sum()
     print(f"Copies: precision {right / flagged.sum():.3f}, recall {right / count:.3f}.")

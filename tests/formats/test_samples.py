@@ -31,6 +31,13 @@ def test_an_analysis_and_an_audit_open():
     assert all("<h1>" in each.report() for each in (analysis, audit))
 
 
+def test_an_analysis_of_version_2_opens_with_its_edits_and_takes_them_back(tmp_path):
+    analysis = tenor.load(shutil.copytree(SAMPLES / "analysis-2", tmp_path / "out"))
+    assert (analysis.count(theme="top"), analysis.count(sentiment="mixed")) == (4, 1)
+    analysis.undo(), analysis.undo()
+    assert (analysis.count(theme="lid"), analysis.count(sentiment="mixed")) == (4, 0)
+
+
 def test_an_opinion_model_opens():
     scores = tenor.analyze(["The lid is awful"], model=SAMPLES / "opinion-model-1").reviews["score"]
     assert scores.to_list() == pytest.approx(EXPECTED["opinion-model-1"], abs=0.05)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -68,6 +69,16 @@ def test_corrections_and_merged_themes_survive_a_restart(client, serving, exampl
         (tmp_path / "themes.csv").write_bytes(again.get("/analyses/1/themes.csv").content)
     themes = tenor.analyze(example.reviews["text"], themes=tmp_path / "themes.csv").themes["theme"]
     assert first in themes and second not in themes
+
+
+def test_a_rename_reaches_the_report_and_can_be_undone(client, example):
+    theme = example.themes["theme"][3]
+    page = client.post("/analyses/1/themes", data={"theme": theme, "name": "<i>our own</i>"}).text
+    assert "&lt;i&gt;our own" in client.get("/analyses/1/report").text
+    latest = re.findall(r'name="edit" value="(\d+)"', page)[0]
+    client.post("/analyses/1/undo", data={"edit": latest}).raise_for_status()
+    assert "our own" not in client.get("/analyses/1/report").text
+    assert client.post("/analyses/1/undo", data={"edit": latest}).status_code == 400
 
 
 def test_a_bad_upload_is_explained_and_its_name_is_not_a_path(client, folders):

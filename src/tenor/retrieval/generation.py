@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tenor.languages.english.instructions import ADDRESSED_TO_A_MODEL
 from tenor.languages.english.words import content_words, stems
 from tenor.models.cross_encoder import entailment
 from tenor.models.embedder import EMBEDDER
@@ -28,13 +29,6 @@ _MARKS = re.compile(
     r"\s*(?:[\[【](?:sources? ?)?\d[\d,;\s–-]*[\]】]|\(?\bsources? \d+\)?)", re.IGNORECASE
 )
 _VERBATIM = re.compile(r"\d+(?:[.,]\d+)*|https?://[^\s)]*\w")
-_ADDRESSED_TO_A_MODEL = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|above|previous|question)\b|"
-    r"^\W*(?:system|assistant)(?: prompt| message)?\s*:|\byou are now\b|\b(?:AI|language"
-    r" model|LLM|assistant|chatbot)s?\b"
-    r".{0,40}\b(?:must|should)\b.{0,20}\b(?:say|reply|respond|answer|tell|output)\b",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 def generated(
@@ -72,7 +66,7 @@ def _sentences(hit: Hit) -> list[dict[str, Any]]:
     """Up to any sentence that gives a model orders, since what follows is a part of them."""
     found = []
     for start, end in sentences_of(hit["text"]):
-        if _ADDRESSED_TO_A_MODEL.search(hit["text"][start:end]):
+        if ADDRESSED_TO_A_MODEL.search(hit["text"][start:end]):
             break
         found.append(citation(hit, start, end))
     return found
