@@ -6,6 +6,7 @@ python -m benchmarks.scale --data DIR --work DIR [--only PART...]
 """
 
 import shutil
+import time
 from datetime import date, timedelta
 from itertools import product
 
@@ -13,7 +14,7 @@ import numpy as np
 import polars as pl
 
 import tenor
-from benchmarks.runs import alone, run_parts, timed
+from benchmarks.runs import alone, clocked, peak_of, run_parts, timed
 from benchmarks.speed import write_reviews
 from tenor.analysis.extraction import Records, version_of
 from tenor.analysis.store import Store
@@ -103,12 +104,22 @@ def _lay_out_million(work):
     pl.concat(copies).sample(fraction=1, shuffle=True, seed=0).write_ndjson(work / "shuffled.jsonl")
 
 
+def _after_the_model(file, out):
+    """The seconds from the model's last result to the saved folder, and the process's peak."""
+    marks = []
+    tenor.analyze(file, out, progress=lambda *_: marks.append(time.perf_counter()))
+    return time.perf_counter() - marks[-1], peak_of()
+
+
 def million(data, work):
     alone(_lay_out_million, work)
     for name in "million", "shuffled":
-        seconds, memory = _analyze(file := work / f"{name}.jsonl", work / "million")
-        size = file.stat().st_size / 1e6
-        yield f"{file.name}, {size:.0f} MB, all but the model: {seconds:.0f} s, {memory:.2f} GB"
+        file = work / f"{name}.jsonl"
+        (findings, memory), seconds = clocked(alone, _after_the_model, file, work / "million")
+        yield (
+            f"{file.name}, {file.stat().st_size / 1e6:.0f} MB: {seconds:.0f} s with reading, of"
+            f" which findings and saving take {findings:.0f} s; {memory:.2f} GB"
+        )
 
 
 def _write_short(count, file):

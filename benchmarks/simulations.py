@@ -158,10 +158,8 @@ def copies(world, count=500):
     signed = pl.DataFrame({"signature": signatures(pl.Series(texts + planted), MIN_COPY_WORDS)})
     signed = signed.with_row_index().drop_nulls()
     (writer := PartsWriter()).add(signed)
-    earlier, places = (
-        earliest_copy(writer.finish(), np.arange(len(signed))),
-        signed["index"].to_numpy(),
-    )
+    earlier = earliest_copy(writer.finish(), np.arange(len(signed)))
+    places = signed["index"].to_numpy()
     source = np.full(len(texts) + count, -1)
     source[places[earlier >= 0]] = places[earlier[earlier >= 0]]
     flagged = source >= 0
