@@ -51,7 +51,17 @@ def tokens(
     lemmas: bool = False,
     **columns: Any,
 ) -> pl.DataFrame:
-    """`row, start, end, token`. `tokenizer` is a hub model, a file, or from `train_bpe`."""
+    """Split `source`, read with `columns`, into rows of `row, start, end, token`.
+
+    Args:
+        unit: "words", "sentences", "characters" or, with a tokenizer, "subwords".
+        tokenizer: A hub model, a file, or one from `train_bpe`.
+        lower: Put tokens in lower case.
+        contractions: Spell contractions out.
+        drop_stop_words: Leave out words such as "the".
+        stems: Add a `stem` column.
+        lemmas: Add a `lemma` column.
+    """
     from tenor.text_tools import tokens as splitting
 
     unit = unit or ("words" if tokenizer is None else "subwords")
@@ -76,7 +86,7 @@ def tokens(
 
 
 def train_bpe(source: Source, size: int, **columns: Any) -> Any:
-    """A `tokenizers.Tokenizer` with a byte-pair vocabulary of at most `size`."""
+    """A `tokenizers.Tokenizer` of at most `size` pieces, from `source` read with `columns`."""
     from tenor.text_tools.tokens import learn_bpe
 
     check_at_least(2, train_bpe=size)
@@ -94,7 +104,16 @@ def terms(
     top: int | None = None,
     **columns: Any,
 ) -> pl.DataFrame:
-    """Counts and TF-IDF over all records, or in each; or the terms that set each group apart."""
+    """The counts and TF-IDF of the terms of `source`, read with `columns`.
+
+    Args:
+        by: Give the terms that set each of this column's groups apart.
+        per_row: Count in each record.
+        ngrams: The most words in a term.
+        drop_stop_words: Leave out words such as "the".
+        min_count: Leave out terms that occur less often.
+        top: Keep only so many, or so many for each group or record.
+    """
     from tenor.text_tools import terms as counting
 
     check_at_least(1, ngrams=ngrams, top=top)
@@ -126,7 +145,14 @@ def matrix(
     min_count: int = 1,
     **columns: Any,
 ) -> "tuple[sparse.csr_array, list[str]]":
-    """The document-term matrix, with a row for each record, and its terms."""
+    """A row for each record of `source`, read with `columns`; and the terms of the columns.
+
+    Args:
+        tfidf: Give TF-IDF weights, and not counts.
+        ngrams: The most words in a term.
+        drop_stop_words: Leave out words such as "the".
+        min_count: Leave out terms that occur less often.
+    """
     from tenor.segmentation.counts import rarity, tf_idf
     from tenor.text_tools.terms import term_counts
 
@@ -140,7 +166,13 @@ def matrix(
 def find(
     source: Source, pattern: str, *, width: int = 40, ignore_case: bool = False, **columns: Any
 ) -> pl.DataFrame:
-    """`row, start, end, left, match, right`, and a column for each group."""
+    """`row, start, end, left, match, right` for each match in `source`, read with `columns`.
+
+    Args:
+        pattern: A regular expression. Each of its groups adds a column.
+        width: The characters to show on each side.
+        ignore_case: Match in any letter case.
+    """
     check_at_least(0, width=width)
     return matches(read(source, **columns).table, pattern, width, ignore_case)
 
@@ -148,16 +180,20 @@ def find(
 def parse(
     source: Source, pipeline: str | os.PathLike[str] = "en_core_web_sm", **columns: Any
 ) -> pl.DataFrame:
-    """A row for each token. `head` is the `id` of another token of its sentence, or 0."""
+    """A row for each token of `source`, read with `columns` and parsed by a spaCy `pipeline`.
+
+    `head` is the `id` of another token of its sentence, or 0.
+    """
     return _parsing().parsed(read(source, **columns).table, os.fspath(pipeline))
 
 
 def conllu(parsed: pl.DataFrame) -> str:
+    """The table `parsed`, from `parse`, in the CoNLL-U format."""
     return _parsing().conllu(parsed)
 
 
 def trees(parsed: pl.DataFrame) -> str:
-    """An HTML page with each sentence's dependency tree."""
+    """An HTML page with the dependency tree of each sentence in `parsed`, from `parse`."""
     from tenor.report.page import render_summary
 
     return render_summary("trees.html", {"trees": list(_parsing().trees(parsed))})
@@ -169,7 +205,14 @@ def score(
     lm: str | os.PathLike[str] | None = None,
     device: str | None = None,
 ) -> dict[str, Any]:
-    """Score lines against the same lines of each reference, and by their perplexity under `lm`."""
+    """Score lines of text by their overlap with references, and by their perplexity.
+
+    Args:
+        outputs: A file or a list of lines.
+        *references: Files or lists, each with a line for each of those.
+        lm: The language model for perplexity, by its hub name or its folder.
+        device: "cpu", "cuda" or "cuda:N"; by default a GPU if torch sees one.
+    """
     if not references and lm is None:
         raise InputError("Give --reference FILE to compare with, or --lm MODEL for perplexity.")
     said, known = _lines(outputs), list(map(_lines, references))
@@ -202,6 +245,7 @@ def score(
 
 
 def markov(source: Source, order: int = 2, **columns: Any) -> Markov:
+    """A model of `source`, read with `columns`, in which a word follows from `order` others."""
     return Markov(read(source, **columns).table["text"], order)
 
 

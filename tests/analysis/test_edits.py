@@ -146,3 +146,13 @@ def test_corrections_of_format_1_become_edits(tmp_path):
     assert json.loads((folder / "tenor.json").read_bytes())["format_version"] == 2
     for name in ("reviews", "opinions", "sentences", "comparison", "suspects", "theme_terms"):
         assert_frame_equal(getattr(tenor.load(folder), name), getattr(old, name))
+
+
+def test_a_comparison_of_format_1_by_a_column_of_the_items_outlives_edits(tmp_path):
+    old = tenor.load(SAMPLES / "analysis-1-items")
+    folder = shutil.copytree(SAMPLES / "analysis-1-items", tmp_path / "out")
+    for theme in "lid", "cord":
+        tenor.load(folder).rename(theme, theme.upper())
+    edited = tenor.load(folder)
+    assert_frame_equal(edited.comparison, old.comparison)
+    assert "Acme" in edited.report() and edited.report().count("from before the edits") == 1

@@ -1,9 +1,9 @@
 """Give the model the records that the store has no results for."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from tenor.analysis import context
 from tenor.analysis.store import Store
 from tenor.corpus import Corpus
 from tenor.execution.mapping import batch_bounds, runner
-from tenor.execution.resume import Progress, Tables, run_batches
+from tenor.execution.resume import Progress
+from tenor.execution.runner import Runner, Tables
 from tenor.models.hardware import Hardware
 from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch
 from tenor.opinions.model import OpinionModel
@@ -83,16 +84,10 @@ def extract(
     remote = hardware.cluster is not None
     running = runner(extract_batch, model, hardware) if remote else local_runner(model, hardware)
     with running as (start, ahead):
-
-        def started(batch: Batch, own_keys: pl.Series) -> Callable[[], Tables]:
-            wait = start(batch)
-            results = wait if remote else lambda: _by_record(batch, wait())
-            return lambda: {"results": results().with_columns(own_keys)}
-
-        jobs = (("", partial(started, *batch)) for batch in records.batches(is_due))
-        for tables, _ in run_batches(jobs, None, ahead):
-            store.put(tables["results"])
-            done += len(tables["results"])
+        keyed = Runner(lambda pair: start(pair[0]), ahead)
+        for (batch, own_keys), found in keyed.results(records.batches(is_due)):
+            store.put((found if remote else _by_record(batch, found)).with_columns(own_keys))
+            done += len(own_keys)
             progress(known + (len(keys) - known) * done // due, len(keys), False)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -77,13 +78,13 @@ def opened(folder: Path) -> State:
     records = tables["reviews"].drop(ADDED_COLUMNS)
     if manifest["format_version"] == 1:
         themes, account, facts = version_1.opened(manifest, summary, tables)
-        unedited = cache(partial(version_1.unedited, records, facts, tables, themes))
+        load = partial(version_1.unedited, records, facts, tables, themes)
     else:
         themes, account, facts = manifest["themes"], summary, tables.pop(_FACTS)
         opinions, own_themes = tables.pop(_OPINIONS), manifest["unedited_themes"]
-        unedited = cache(
-            partial(Unedited, records, facts, tables["sentences"], opinions, own_themes)
-        )
+        load = partial(Unedited, records, facts, tables["sentences"], opinions, own_themes)
+    old_comparison = None if "tags" in facts.collect_schema() else tables.get("comparison")
+    unedited = cache(lambda: replace(load(), old_comparison=old_comparison))
     made = saved_edits(folder)
     if _digest(made) != manifest.get("edits", _digest([])):
         # They were made before edits reached the tables, or their file has been changed.

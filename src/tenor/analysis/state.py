@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -53,6 +53,9 @@ def concluded(
         "opinions": edited.opinions.select(*OPINIONS, "theme"),
         "sentences": edited.sentences,
     }
+    if unedited.old_comparison is not None:
+        tables["comparison"] = unedited.old_comparison
+        findings.summary["comparison"] = cast(Summary, account)["comparison"]
     return State(
         tables, edited.themes, findings.summary, queries, list(edits), about, lambda: unedited
     )

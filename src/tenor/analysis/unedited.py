@@ -35,6 +35,8 @@ class Unedited:
     themes: Themes
     parts: Sequence[Parts] = ()
     """What the tables are read from, which has to live as long as they do."""
+    old_comparison: pl.LazyFrame | None = None
+    """One from format 1 whose groups are not known, so that it can only be kept as it is."""
 
 
 def assembled(

@@ -14,7 +14,7 @@ from tenor.corpus import Corpus
 from tenor.errors import InputError
 from tenor.parts import Parts
 
-_ITEMS_NEEDED = "The groups came from --items. Run analyze with it again to compare them."
+_ITEMS_NEEDED = "The comparison is from before the edits. To renew it, run analyze with --items."
 
 
 def edits(corrections: dict[str, Any]) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def opened(
     except InputError:
         groups = grouping(corpus, None, None)
         groups = Groups(None, groups.key, groups.table.drop("tags", strict=False))
-        account = summary | {"by": None, "notes": [*summary["notes"], _ITEMS_NEEDED]}
+        account = summary | {"notes": [*summary["notes"], _ITEMS_NEEDED]}
 
     def role(name: str, dtype: pl.DataType) -> pl.Expr:
         return pl.col(column) if (column := corpus.name_of(name)) else pl.lit(None, dtype)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from tenor.execution.resume import Tables
+from tenor.execution.runner import Tables
 from tenor.opinions.model import OpinionModel
 from tenor.retrieval.searching import Searchable
 

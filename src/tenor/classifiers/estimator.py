@@ -14,10 +14,7 @@ from tenor.classifiers.calibration import decisions
 from tenor.classifiers.examples import Examples
 from tenor.classifiers.inputs import Texts
 from tenor.classifiers.settings import Run
-from tenor.classifiers.summary import (
-    Reading,
-    Summary,
-)
+from tenor.classifiers.summary import Reading, Summary
 from tenor.classifiers.trained import Trained
 from tenor.classifiers.training import settings_of
 from tenor.errors import InputError
@@ -85,6 +82,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return cls.of(trained, {name: settings[name] for name in options})
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn the labels `y` of the texts `X`."""
         answers, texts = np.asarray(y), _texts(X)
         if len(answers) != len(texts):
             raise InputError(f"There are {len(texts):,} texts and {len(answers):,} labels.")
@@ -106,14 +104,12 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "classes": classes.tolist(),
         }
         run = Run(lambda _: None, lambda *_: None)
-        self.trained_, self.classes_ = (
-            Trained.fit(examples, settings_of(options), run, reading),
-            classes,
-        )
+        self.trained_ = Trained.fit(examples, settings_of(options), run, reading)
+        self.classes_ = classes
         return self
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
-        """A column for each of `classes_`."""
+        """A row for each text of `X`, and a column for each of `classes_`."""
         check_is_fitted(self)
         model, texts = self.trained_.model, _texts(X)
         if not len(texts):
@@ -123,6 +119,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return model.chances(texts)
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each text of `X`, or its row of 0s and 1s."""
         chances = self.predict_proba(X)
         if self.trained_.model.multi:
             return decisions(chances, True).astype(int)

@@ -50,7 +50,6 @@ def settings_of(options: dict[str, Any], text: Sequence[str] = ()) -> Settings:
 
 
 def _word_list(source: Any) -> pl.DataFrame:
-
     if isinstance(source, dict):
         return pl.DataFrame({"word": list(source), "score": list(map(float, source.values()))})
     table = read_table(source, ("word", "score"))

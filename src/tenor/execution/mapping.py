@@ -1,6 +1,5 @@
 """Map a batch function over the rows of a table, here or on a cluster."""
 
-import hashlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -11,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from tenor.errors import needs_extra
-from tenor.execution.resume import Job, Progress, SavedBatches, Tables, run_batches
+from tenor.execution.resume import Progress, SavedBatches
 from tenor.execution.runner import BatchFunction, Runner
 from tenor.models.hardware import Hardware
 from tenor.parts import Parts
@@ -54,18 +53,18 @@ def map_rows(
             bounds = batch_bounds(lengths, characters) if len(part) else []
             yield from (part[first:last] for first, last in pairwise(bounds))
 
-    with runner(function, model, hardware) as (start, ahead):
+    with runner(function, model, hardware) as running:
 
-        def job(batch: pl.DataFrame) -> tuple[str, Job]:
-            def started() -> Callable[[], Tables]:
-                wait = start(batch)
-                return lambda: {"results": wait()}
-
-            return hashlib.sha256(batch.write_json().encode()).hexdigest() if saved else "", started
+        def start(batch: pl.DataFrame) -> Callable[[], tuple[pl.DataFrame, bool]]:
+            if saved and (found := saved.get(batch)) is not None:
+                return lambda: (found, True)
+            wait = running.start(batch)
+            return lambda: (wait(), False)
 
         done = 0
-        for tables, was_saved in run_batches(map(job, batches()), saved, ahead):
-            done += len(tables["results"])
-            yield tables["results"]
+        for batch, (results, was_saved) in Runner(start, running.ahead).results(batches()):
+            if saved and not was_saved:
+                saved.put(batch, results)
+            yield results
             if progress:
-                progress(done, len(table), was_saved)
+                progress(done := done + len(results), len(table), was_saved)

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from tenor.corpus import Corpus, Field
-from tenor.execution.resume import Tables
+from tenor.execution.runner import Tables
 from tenor.languages.english.grammar import BARE_ANSWER
 from tenor.opinions import heads, reviews
 from tenor.opinions.decoding import Opinion, Reading

@@ -10,8 +10,7 @@ import polars as pl
 
 from tenor.corpus import Corpus, Field
 from tenor.execution.mapping import batch_bounds, runner
-from tenor.execution.resume import Tables, run_batches
-from tenor.execution.runner import Runner
+from tenor.execution.runner import Runner, Tables
 from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
 from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, start_batch
@@ -40,9 +39,9 @@ def read_opinions(corpus: Corpus, model: OpinionModel, hardware: Hardware) -> Ta
     running = (
         runner(read_batch, model, hardware) if hardware.cluster else local_runner(model, hardware)
     )
-    with running as (start, ahead):
-        jobs = (("", partial(start, cut_batch(corpus, *each))) for each in pairwise(bounds))
-        results = [tables for tables, _ in run_batches(jobs, None, ahead)]
+    with running as here:
+        batches = (cut_batch(corpus, *each) for each in pairwise(bounds))
+        results = [tables for _, tables in here.results(batches)]
     return {name: pl.concat([each[name] for each in results], rechunk=True) for name in results[0]}
 
 

@@ -31,17 +31,12 @@ class State:
             saved = storage.upgraded(
                 json.loads((folder / SOURCES).read_bytes()), manifest, upgrades
             )
-            sources, is_first_version = (
-                [Indexed(**each) for each in saved],
-                manifest["format_version"] == 1,
-            )
-            embedding = saved_embedding(manifest["models"]["embedding"])
             return cls(
-                embedding,
+                saved_embedding(manifest["models"]["embedding"]),
                 manifest["settings"]["chunking"],
                 manifest["table_version"],
-                sources,
-                is_first_version,
+                [Indexed(**each) for each in saved],
+                is_first_version=manifest["format_version"] == 1,
             )
 
     def save_to(self, output: storage.Output) -> None:

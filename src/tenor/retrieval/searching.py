@@ -14,7 +14,8 @@ from tenor.corpus import Source, read_table
 from tenor.corpus.names import find_column
 from tenor.corpus.selection import Day, Where, conditions_of, period
 from tenor.errors import InputError, needs_extra
-from tenor.execution.resume import Progress, Tables
+from tenor.execution.resume import Progress
+from tenor.execution.runner import Tables
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
 from tenor.retrieval import grading, updating
@@ -40,7 +41,6 @@ _ANSWERS: dict[str, Any] = {
     "answer": pl.String,
     "doc": pl.String,
     "citations": pl.List(CITATION),
-} | {
     "question": pl.String,
     "kind": pl.String,
     "withheld": pl.Int64,

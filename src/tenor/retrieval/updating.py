@@ -19,12 +19,7 @@ from tenor.execution.resume import Progress, SavedBatches
 from tenor.models.hardware import Hardware
 from tenor.parts import Parts
 from tenor.retrieval.chunking import CHUNKERS
-from tenor.retrieval.embedding import (
-    Remote,
-    check_approved,
-    chosen_embedding,
-    embed_batch,
-)
+from tenor.retrieval.embedding import Remote, check_approved, chosen_embedding, embed_batch
 from tenor.retrieval.format import KIND, SOURCES, State
 from tenor.retrieval.planning import Plan, plan_files, plan_table
 

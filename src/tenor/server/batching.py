@@ -9,7 +9,7 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from tenor.execution.resume import Tables
+from tenor.execution.runner import Tables
 
 Rows = dict[str, list[dict[str, Any]]]
 _BATCH_CHARACTERS, _WAITING_CHARACTERS = 250_000, 4_000_000

@@ -13,7 +13,7 @@ from tenor.api.index import Index
 from tenor.api.recommender import Recommender
 from tenor.classifiers.labelling import label_inputs, opened
 from tenor.errors import InputError
-from tenor.execution.resume import Tables
+from tenor.execution.runner import Tables
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import OpinionModel
