@@ -77,10 +77,10 @@ def opened(folder: Path) -> State:
     about = {key: manifest[key] for key in ("models", "settings")}
     records = tables["reviews"].drop(ADDED_COLUMNS)
     if manifest["format_version"] == 1:
-        themes, account, facts = version_1.opened(manifest, summary, tables)
+        themes, facts = version_1.opened(manifest, summary, tables)
         load = partial(version_1.unedited, records, facts, tables, themes)
     else:
-        themes, account, facts = manifest["themes"], summary, tables.pop(_FACTS)
+        themes, facts = manifest["themes"], tables.pop(_FACTS)
         opinions, own_themes = tables.pop(_OPINIONS), manifest["unedited_themes"]
         load = partial(Unedited, records, facts, tables["sentences"], opinions, own_themes)
     old_comparison = None if "tags" in facts.collect_schema() else tables.get("comparison")
@@ -88,7 +88,7 @@ def opened(folder: Path) -> State:
     made = saved_edits(folder)
     if _digest(made) != manifest.get("edits", _digest([])):
         # They were made before edits reached the tables, or their file has been changed.
-        return concluded(unedited(), made, account, about)
+        return concluded(unedited(), made, summary, about)
     sentiment = tables["reviews"].select("sentiment")
     facts = pl.concat([facts.drop("sentiment"), sentiment], how="horizontal")
     queries = Queries(facts, tables["opinions"], records.select("row", "text"))

@@ -16,6 +16,7 @@ from tenor.analysis.unedited import Unedited
 from tenor.opinions.batch import OPINIONS
 
 ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect")
+_OLD_COMPARISON = "The comparison is from before the edits. To renew it, run analyze with --items."
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def concluded(
     if unedited.old_comparison is not None:
         tables["comparison"] = unedited.old_comparison
         findings.summary["comparison"] = cast(Summary, account)["comparison"]
+        notes = [each for each in account["notes"] if each != _OLD_COMPARISON]
+        findings.summary["notes"] = [*notes, _OLD_COMPARISON] if edits else notes
     return State(
         tables, edited.themes, findings.summary, queries, list(edits), about, lambda: unedited
     )

@@ -14,8 +14,6 @@ from tenor.corpus import Corpus
 from tenor.errors import InputError
 from tenor.parts import Parts
 
-_ITEMS_NEEDED = "The comparison is from before the edits. To renew it, run analyze with --items."
-
 
 def edits(corrections: dict[str, Any]) -> dict[str, Any]:
     renames = [
@@ -38,8 +36,8 @@ def edits(corrections: dict[str, Any]) -> dict[str, Any]:
 
 def opened(
     manifest: dict[str, Any], summary: Summary, tables: dict[str, pl.LazyFrame]
-) -> tuple[Themes, Summary, pl.LazyFrame]:
-    """Its themes, the account to conclude from, and each record's facts."""
+) -> tuple[Themes, pl.LazyFrame]:
+    """Its themes, and each record's facts."""
     themes = {
         name: list(filter(None, terms.split("; "))) for name, terms in manifest["themes"].items()
     }
@@ -48,13 +46,11 @@ def opened(
         name.removeprefix("input_"): name for name in reviews.columns if name.startswith("input_")
     }
     corpus = Corpus(Parts.held(reviews), summary["columns"], (), renamed=renamed)
-    account = summary
     try:
         groups = grouping(corpus, summary["by"], None)
-    except InputError:
+    except InputError:  # The groups came from --items, which was not saved.
         groups = grouping(corpus, None, None)
         groups = Groups(None, groups.key, groups.table.drop("tags", strict=False))
-        account = summary | {"notes": [*summary["notes"], _ITEMS_NEEDED]}
 
     def role(name: str, dtype: pl.DataType) -> pl.Expr:
         return pl.col(column) if (column := corpus.name_of(name)) else pl.lit(None, dtype)
@@ -73,7 +69,7 @@ def opened(
     copies = suspects.filter(reason="copy").select("row", "copy_of")
     facts = facts.hstack(_with_quoted_names(groups.of(reviews), reviews["row"], summary))
     facts = facts.join(copies, on="row", how="left", maintain_order="left")
-    return themes, account, facts.cast(COMPACT).lazy()  # type: ignore[arg-type]
+    return themes, facts.cast(COMPACT).lazy()  # type: ignore[arg-type]
 
 
 def _with_quoted_names(groups: pl.DataFrame, rows: pl.Series, summary: Summary) -> pl.DataFrame:
