@@ -76,7 +76,7 @@ def left_out(summary: Summary) -> list[str]:
     """What the headline leaves out, where that would change it."""
     if not (whole := summary.get("with_skipped")):
         return []
-    if abs((whole["rating"] or 0) - (summary["rating"] or 0)) < 0.005:
+    if round(whole["rating"] or 0, 2) == round(summary["rating"] or 0, 2):
         return []
     others = count(whole["rated"] - summary["rated"], "more rated record")
     return [
