@@ -156,3 +156,10 @@ def test_a_comparison_of_format_1_by_a_column_of_the_items_outlives_edits(tmp_pa
     edited = tenor.load(folder)
     assert_frame_equal(edited.comparison, old.comparison)
     assert "Acme" in edited.report() and edited.report().count("from before the edits") == 1
+
+
+def test_counting_a_theme_that_was_renamed_is_an_error_and_not_zero(saved):
+    saved.merge(theme := saved.themes["theme"][0], "Another name")
+    assert saved.count(theme="Another name") > 0
+    with pytest.raises(tenor.InputError, match="Another name"):
+        saved.count(theme=theme)

@@ -16,6 +16,7 @@ from tenor.analysis.queries import Filters, run
 from tenor.analysis.state import State, concluded
 from tenor.analysis.summary import Summary
 from tenor.analysis.themes.sheet import to_sheet
+from tenor.errors import check_choice
 
 
 class Result(ABC):
@@ -104,11 +105,11 @@ class Result(ABC):
 
     def count(self, **filters: Any) -> int:
         """How many reviews pass the `filters`, which are the fields of `Filters`."""
-        return self.state.queries.count(Filters(**filters))
+        return self.state.queries.count(self._checked(filters))
 
     def select(self, **filters: Any) -> pl.DataFrame:
         """The rows of `reviews` that `count` counts for the same `filters`."""
-        rows = self.state.queries.reviews(Filters(**filters)).select("row")
+        rows = self.state.queries.reviews(self._checked(filters)).select("row")
         return run(
             self._state.tables["reviews"].join(rows, on="row", how="semi", maintain_order="left")
         )
@@ -119,7 +120,8 @@ class Result(ABC):
 
     def merge(self, themes: Sequence[str], name: str | None) -> Edit:
         """Make one theme of several `themes`, and call it `name`."""
-        return self._add(lambda state: editing.rename(state, themes, name))
+        listed = [themes] if isinstance(themes, str) else themes
+        return self._add(lambda state: editing.rename(state, listed, name))
 
     def correct(
         self,
@@ -169,6 +171,12 @@ class Result(ABC):
                 latest = self.open(self._folder)
                 self._state, self._collected, self._saved_as = latest._state, {}, latest._saved_as
                 self._reads_folder = latest._reads_folder
+
+    def _checked(self, filters: Mapping[str, Any]) -> Filters:
+        """A theme that is misspelt, or has been renamed, would count as none."""
+        if theme := filters.get("theme"):
+            check_choice("theme", theme, list(self.state.themes))
+        return Filters(**filters)
 
     def _add(self, make: Callable[[State], Edit]) -> Edit:
         with self._turn:
