@@ -200,6 +200,10 @@ def million(_, work):
         )
         return vectors, words.list.join(" ")
 
+    def build(folder, table):
+        (change := Change(folder, None, folder)).add(table)
+        return change.finish()
+
     queries, texts = chunks(200)
     for count in (10_000, 1_000_000):
         vectors, contents = chunks(count)
@@ -209,9 +213,7 @@ def million(_, work):
             start=0, end=1, tags=["a"]
         )
         version, built = clocked(
-            Change(folder, None, folder).replace,
-            (),
-            rows.complete(table, "k", "s").with_columns(vector=vectors),
+            build, folder, rows.complete(table, "k", "s").with_columns(vector=vectors)
         )
         store, asked = Store(folder, version), list(zip(texts.str.head(24), queries, strict=True))
         times = [

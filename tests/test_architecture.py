@@ -48,7 +48,7 @@ def public_functions():
         yield from (getattr(kind, name) for name in names.split())
 
 
-@pytest.mark.parametrize("function", public_functions(), ids=lambda each: each.__qualname__)
+@pytest.mark.parametrize("function", [*public_functions()], ids=lambda each: each.__qualname__)
 def test_each_parameter_is_documented(function):
     named = set(re.findall(r"(?m)(?:`|^ +\**)(\w+)[`:]", inspect.getdoc(function) or ""))
     assert set(inspect.signature(function).parameters) - {"self"} <= named
