@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tenor.analysis.findings.comparison import tags_of
+from tenor.analysis.queries import run
 from tenor.corpus import Corpus, Source
 from tenor.corpus.frames import plain_ids
 from tenor.corpus.items import item_table
@@ -33,7 +34,7 @@ def grouping(corpus: Corpus, by: str | None, items: Source | None) -> Groups:
     item = pl.col(item_column) if item_column else pl.repeat(None, pl.len(), dtype=pl.String)
     details, title = pl.DataFrame(), None
     if items is not None and item_column:
-        ids = corpus.parts.scan().select(item).unique().collect(engine="streaming").to_series()
+        ids = run(corpus.parts.scan().select(item).unique()).to_series()
         details, id_column, title = item_table(items, ids.sort())
         details = details.rename({id_column: " id"})
     is_by_item = by is None or by.lower() == str(corpus.columns.get("item")).lower()

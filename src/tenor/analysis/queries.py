@@ -52,17 +52,17 @@ class Queries:
         """Their facts, in order. A row that the export repeated is left out here, for everyone."""
         reviews = self.facts.filter(~_IS_REPEAT, *self._conditions(filters))
         if filters.theme or filters.polarity:
-            reviews = _among(reviews, self._of_theme(filters))
+            reviews = among(reviews, self._of_theme(filters))
         if filters.words:
             holds = (
                 pl.col("text").str.to_lowercase().str.contains(filters.words.lower(), literal=True)
             )
-            reviews = _among(reviews, self.texts.filter(holds))
+            reviews = among(reviews, self.texts.filter(holds))
         return reviews
 
     def opinions(self, filters: Filters = EVERY_REVIEW) -> pl.LazyFrame:
         """Those reviews' opinions, of the theme and polarity if these are named."""
-        return _among(self._of_theme(filters), self.reviews(filters))
+        return among(self._of_theme(filters), self.reviews(filters))
 
     def themed(self, themes: list[str]) -> pl.DataFrame:
         """`index, row, theme, polarity` of every review's opinions that have one of the themes."""
@@ -76,7 +76,7 @@ class Queries:
         return run(narrow.drop_nulls().join(repeats, on="row", how="anti", maintain_order="left"))
 
     def count(self, filters: Filters = EVERY_REVIEW) -> int:
-        return int(run(self.reviews(filters).select(pl.len())).item())
+        return height(self.reviews(filters))
 
     def values(self, fact: str, most: int = 500) -> pl.Series:
         """The commonest products or ratings, in order."""
@@ -110,5 +110,10 @@ def run(query: pl.LazyFrame) -> pl.DataFrame:
     return query.collect(engine="streaming")
 
 
-def _among(table: pl.LazyFrame, others: pl.LazyFrame) -> pl.LazyFrame:
+def height(table: pl.LazyFrame) -> int:
+    return int(run(table.select(pl.len())).item())
+
+
+def among(table: pl.LazyFrame, others: pl.LazyFrame) -> pl.LazyFrame:
+    """The rows of `table` whose `row` is one of the others', in order."""
     return table.join(others.select("row"), on="row", how="semi", maintain_order="left")

@@ -20,7 +20,7 @@ def repeats_in(corpus: Corpus) -> pl.Series:
     an id or one person's name, or if the export repeats the long rows around it in the same way.
     """
     others = [name for name in corpus.other_columns if not _is_counter(corpus, name)]
-    user = pl.col(name) if (name := corpus.name_of("user")) else pl.lit(None, pl.String)
+    user = corpus.role_or_null("user", pl.String)
     rows = corpus.parts.select(
         "row",
         _content(corpus, others).alias("content"),

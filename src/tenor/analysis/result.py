@@ -12,7 +12,7 @@ import polars as pl
 from tenor import storage
 from tenor.analysis import editing, format
 from tenor.analysis.edits import Edit, extended
-from tenor.analysis.queries import Filters, run
+from tenor.analysis.queries import Filters, among, run
 from tenor.analysis.state import State, concluded
 from tenor.analysis.summary import Summary
 from tenor.analysis.themes.sheet import to_sheet
@@ -109,10 +109,8 @@ class Result(ABC):
 
     def select(self, **filters: Any) -> pl.DataFrame:
         """The rows of `reviews` that `count` counts for the same `filters`."""
-        rows = self.state.queries.reviews(self._checked(filters)).select("row")
-        return run(
-            self._state.tables["reviews"].join(rows, on="row", how="semi", maintain_order="left")
-        )
+        chosen = self.state.queries.reviews(self._checked(filters))
+        return run(among(self._state.tables["reviews"], chosen))
 
     def rename(self, theme: str, name: str | None) -> Edit:
         """Call a `theme` by a new `name`. Another theme's merges the two, and None undoes both."""

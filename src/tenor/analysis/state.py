@@ -42,7 +42,7 @@ def concluded(
 ) -> State:
     """This needs no model, and depends on nothing but its arguments."""
     edited = applied(unedited, edits, are_found=not about["settings"]["own_themes"])
-    queries = Queries(edited.facts, edited.opinions, edited.records.select("row", "text"))
+    queries = edited.queries
     findings = find(queries, edited.sentences, list(edited.themes), account)
     added = edited.facts.with_columns(suspect=reasons_of(account["rating_scale"]))
     added = added.select(ADDED_COLUMNS).cast({"sentiment": pl.String, "skipped": pl.String})

@@ -7,6 +7,7 @@ import polars as pl
 
 from tenor.analysis.findings.suspects import with_suspicions
 from tenor.analysis.groups import Groups
+from tenor.analysis.queries import Queries
 from tenor.analysis.repeats import repeats_in
 from tenor.analysis.summary import SENTIMENTS
 from tenor.analysis.themes.grouping import Embed, Themes
@@ -38,6 +39,10 @@ class Unedited:
     old_comparison: pl.LazyFrame | None = None
     """One from format 1 whose groups are not known, so that it can only be kept as it is."""
 
+    @property
+    def queries(self) -> Queries:
+        return Queries(self.facts, self.opinions, self.records.select("row", "text"))
+
 
 def assembled(
     corpus: Corpus,
@@ -48,12 +53,9 @@ def assembled(
 ) -> Unedited:
     """`results` has a table for each part of the corpus."""
     repeats = repeats_in(corpus)
+    roles = {role: corpus.role_or_null(role, dtype) for role, dtype in _ROLE_TYPES.items()}
     narrow, sentences, opinions, signatures = [], PartsWriter(), PartsWriter(), PartsWriter()
     for (place, records), found in zip(corpus.parts.with_places(), results, strict=True):
-        roles = {
-            role: pl.col(name) if (name := corpus.name_of(role)) else pl.lit(None, dtype)
-            for role, dtype in _ROLE_TYPES.items()
-        }
         facts = records.select(
             "row",
             *found.select("sentiment", "score", "skipped").cast(COMPACT),  # type: ignore[arg-type]

@@ -52,16 +52,13 @@ def opened(
         groups = grouping(corpus, None, None)
         groups = Groups(None, groups.key, groups.table.drop("tags", strict=False))
 
-    def role(name: str, dtype: pl.DataType) -> pl.Expr:
-        return pl.col(column) if (column := corpus.name_of(name)) else pl.lit(None, dtype)
-
     def has_reason(reason: str) -> pl.Expr:
         return pl.col("row").is_in(suspects.filter(reason=reason)["row"].implode())
 
     facts = reviews.select(
         *("row", "sentiment", "score", "skipped", "repeat_of"),
-        rating=role("rating", pl.Float64()),
-        date=role("date", pl.Date()),
+        rating=corpus.role_or_null("rating", pl.Float64),
+        date=corpus.role_or_null("date", pl.Date),
         length=pl.col("text").str.len_bytes(),
         burst=has_reason("burst"),
         spree=has_reason("reviewer"),

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,6 @@ from tenor import storage
 from tenor.analysis import extraction, format
 from tenor.analysis.findings.evidence import flagged
 from tenor.analysis.groups import Groups, grouping
-from tenor.analysis.queries import Queries
 from tenor.analysis.result import Result
 from tenor.analysis.state import concluded
 from tenor.analysis.store import Store
@@ -26,7 +25,7 @@ from tenor.errors import InputError
 from tenor.execution.resume import Progress
 from tenor.models.embedder import EMBEDDER, MINILM
 from tenor.models.hardware import Hardware
-from tenor.opinions.model import SHIPPED, OpinionModel
+from tenor.opinions.model import OpinionModel
 from tenor.opinions.running import fixed_text_of
 from tenor.parts import one_ahead
 from tenor.privacy import masked
@@ -35,19 +34,19 @@ from tenor.segmentation.fixed_text import FixedText
 Made = TypeVar("Made", bound=Result)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     """As `tenor.analyze` documents them."""
 
-    out: Path | None = None
-    by: str | None = None
-    items: Source | None = None
-    themes: Source | Themes | None = None
-    model: Path = SHIPPED
-    sample: int | None = None
-    xlsx: bool = False
-    hardware: Hardware = field(default_factory=Hardware)
-    progress: Progress = field(default=lambda *_: None)
+    out: Path | None
+    by: str | None
+    items: Source | None
+    themes: Source | Themes | None
+    model: Path
+    sample: int | None
+    xlsx: bool
+    hardware: Hardware
+    progress: Progress
 
     def __post_init__(self) -> None:
         if self.xlsx and self.out is None:
@@ -105,8 +104,7 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
 def _account(
     corpus: Corpus, of: int, groups: Groups, fixed: FixedText, unedited: Unedited, embed: Embed
 ) -> Account:
-    queries = Queries(unedited.facts, unedited.opinions, unedited.records.select("row", "text"))
-    days = corpus.date_range
+    queries, days = unedited.queries, corpus.date_range
     return {
         "source": corpus.name,
         "columns": corpus.columns,

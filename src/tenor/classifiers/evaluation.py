@@ -8,7 +8,7 @@ import numpy as np
 from tenor.classifiers.figures import figures
 from tenor.classifiers.labelling import ModelSource, chances_of, inputs_with_rows, opened, read_for
 from tenor.classifiers.labels import read_labels
-from tenor.classifiers.reading import has_text, inputs_of, label_column
+from tenor.classifiers.reading import has_text, label_column
 from tenor.classifiers.summary import Evaluation
 from tenor.corpus import Corpus, Source
 from tenor.corpus.names import listed
@@ -49,16 +49,15 @@ def evaluate(
     labels = read_labels(
         column, summary["separator"] or (None if trained.model.multi else "none"), known
     )
-    scored = labels.labelled & has_text(inputs_of(corpus, trained.model.pair)).to_numpy()
+    inputs, rows = inputs_with_rows(trained, corpus)
+    scored = labels.labelled & has_text(inputs).to_numpy()
     if not labels.targets[scored, : len(known)].any():
         raise InputError(
             f"No text of {corpus.name} has one of the model's labels, {listed(known)}.\nColumn"
             f" {column.name!r} holds {listed(labels.names[len(known) :]) or 'none'}. See --label."
         )
-    found = chances_of(
-        trained, *inputs_with_rows(trained, corpus), Hardware(workers, device, cluster), progress
-    )
-    chances = found["chances"].to_numpy()[scored[corpus.table["row"].is_in(found["row"].implode())]]
+    found = chances_of(trained, inputs, rows, Hardware(workers, device, cluster), progress)
+    chances = found["chances"].to_numpy()[scored[rows.is_in(found["row"].implode())]]
     chances = np.pad(chances, [(0, 0), (0, len(labels.names) - len(known))])
     return {
         **figures(chances, labels.targets[scored], labels.names, trained.model.multi),

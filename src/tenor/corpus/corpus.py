@@ -82,6 +82,10 @@ class Corpus:
         """The parsed column that plays a role, if there is one."""
         return self.parts.column(column) if (column := self.name_of(name)) else None
 
+    def role_or_null(self, name: str, dtype: type[pl.DataType]) -> pl.Expr:
+        """The same for a query over `parts`, with nulls of that type where there is none."""
+        return pl.col(column) if (column := self.name_of(name)) else pl.lit(None, dtype)
+
     @property
     def date_range(self) -> tuple[date, date] | None:
         """The first and last day, if any record has a date."""

@@ -16,7 +16,7 @@ from typing import IO
 
 from tenor.corpus import limits
 from tenor.errors import InputError
-from tenor.parts import needs_room
+from tenor.parts import HELD_BYTES, needs_room
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -31,7 +31,6 @@ _OPENERS = {
     rb"\xfd7zXZ\0": lzma.open,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.open,
 }
-_HELD_BYTES = 2**25
 _OF_AN_OFFICE_FILE = ("[Content_Types].xml", "mimetype", "xl/")
 
 
@@ -118,7 +117,7 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _drained(name: str, stream: IO[bytes], packed_size: int | None = None) -> IO[bytes]:
-    copy = SpooledTemporaryFile(_HELD_BYTES)  # noqa: SIM115 - the caller closes it
+    copy = SpooledTemporaryFile(HELD_BYTES)  # noqa: SIM115 - the caller closes it
     while block := stream.read(2**22):
         with needs_room():
             copy.write(block)

@@ -10,8 +10,8 @@ from tenor.errors import InputError
 from tenor.recommenders.events import LIKE, Events
 from tenor.recommenders.lists import USERS_A_BATCH, Request, lists
 from tenor.recommenders.model import Model
+from tenor.recommenders.similarity import fans_of
 from tenor.recommenders.summary import Evaluation, RatingErrors, Reading
-from tenor.stats.matrices import unit_rows
 
 
 def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
             f"{name}_low": max(mean - reach, 0),
             f"{name}_high": min(mean + reach, 1),
         }
-    fans, alike = unit_rows(model.histories.likes().T.tocsr()), []
+    fans, alike = fans_of(model), []
     for own in [row[real] for row, real in zip(items, is_real, strict=True) if real.sum() > 1][
         :200
     ]:

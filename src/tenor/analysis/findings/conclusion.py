@@ -11,7 +11,7 @@ from tenor.analysis.findings.impact import theme_table
 from tenor.analysis.findings.mentions import Mentions
 from tenor.analysis.findings.quotes import Quoter
 from tenor.analysis.findings.suspects import is_suspect, suspect_table
-from tenor.analysis.queries import EVERY_RECORD, Queries, run
+from tenor.analysis.queries import EVERY_RECORD, Queries, height, run
 from tenor.analysis.summary import Account, Comparison, Counts, Skipped, Summary
 from tenor.storage import as_json
 
@@ -49,12 +49,12 @@ def find(
     summary: Summary = {
         **account,
         "counts": Counts(
-            records=(total := _height(queries.facts)),
+            records=(total := height(queries.facts)),
             analyzed=len(reviews) - len(skipped),
             skipped=len(skipped),
             repeats=total - len(reviews),
-            sentences=_height(sentences),
-            opinions=_height(queries.all_opinions),
+            sentences=height(sentences),
+            opinions=height(queries.all_opinions),
         ),
         "skipped": cast(list[Skipped], by_reason.to_dicts()),
         **evidence.headline(reviews, table),
@@ -68,10 +68,6 @@ def find(
     tables = {"themes": evidence.with_summaries(table, described), "suspects": suspects}
     tables |= {name: each for name, each in optional.items() if each is not None}
     return Findings(tables, as_json(summary))
-
-
-def _height(table: pl.LazyFrame) -> int:
-    return int(run(table.select(pl.len())).item())
 
 
 def _compare(

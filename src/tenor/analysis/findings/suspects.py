@@ -111,10 +111,8 @@ def _bursts(reviews: pl.DataFrame) -> pl.DataFrame:
 def _sprees(reviews: pl.DataFrame) -> pl.DataFrame:
     # Only those with enough reviews are grouped further, which is hardly anybody.
     busy = reviews["user"].drop_nulls().value_counts().filter(pl.col("count") >= _SPREE)["user"]
-    most, reviews = (
-        max(100, len(reviews) // 100),
-        reviews.filter(pl.col("user").is_in(busy.implode())),
-    )
+    most = max(100, len(reviews) // 100)
+    reviews = reviews.filter(pl.col("user").is_in(busy.implode()))
     # A name such as "A customer" stands for many people.
     is_one_person = pl.len().over("user") <= most
     same_day = "user", "date"
