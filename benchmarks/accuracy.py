@@ -66,7 +66,7 @@ def fp32():
     from tenor.models.torch_backend import TorchEncoder
 
     encoder = TorchEncoder(OpinionModel.load(options.model).encoder, "cpu")
-    with patch("tenor.opinions.reader.open_encoder", return_value=encoder):
+    with patch("tenor.models.background.open_encoder", return_value=encoder):
         for name in SEMEVAL:
             analysis, rows = analysed.__wrapped__(name)
             yield f"{name}, span and polarity F1 in fp32", f1(*aspect_sets(analysis.opinions, rows))

@@ -20,6 +20,7 @@ from tenor.analysis.extraction import Records, version_of
 from tenor.analysis.store import Store
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import OpinionModel
+from tenor.statements.heads import DIMENSIONS
 
 PYTHON = "import sys, tenor; tenor.analyze(sys.argv[1])"
 EDIT = "import sys, tenor; a = tenor.load(sys.argv[1]); a.rename(a.themes['theme'][0], 'x')"
@@ -61,7 +62,7 @@ def update(data, work):
 
 
 def _lay_out_million(work):
-    """Variants of the analysed reviews, with new products, reviewers and phrases.
+    """Variants of the analysed reviews, with new products, reviewers and wordings.
 
     The model would take hours over them, so each gets its original's results in the store.
     """
@@ -69,29 +70,27 @@ def _lay_out_million(work):
     version = version_of(OpinionModel.load(), Hardware())
     keys = Records.of(tenor.read(source), {}).keys
     [results] = Store(work / "out/.tenor/batches", version).results(keys, [len(keys)])
-    opinions = (
-        results.select("opinions")
-        .with_row_index()
-        .explode("opinions")
-        .drop_nulls()
-        .unnest("opinions")
+    statements = results.select("statements").with_row_index().explode("statements")
+    statements = statements.drop_nulls().unnest("statements")
+    has_vector = statements["vector"].is_not_null()
+    vectors = np.frombuffer(b"".join(statements["vector"].drop_nulls()), np.int8).reshape(
+        -1, DIMENSIONS
     )
-    words = opinions["aspect"].drop_nulls().unique().sort()
     store, copies = Store(_anew(work / "million") / ".tenor/batches", version), []
     for copy in range(100):
         random = np.random.default_rng(copy)
         table = source.with_columns(
             pl.col("asin", "reviewerID") + f"-{copy % 10}", pl.col("reviewText") + f" {copy}"
         )
-        # A real corpus keeps meeting new phrases, and every new one has to be placed.
-        extra = words[random.integers(len(words), size=len(opinions))]
-        longer = pl.when(pl.Series(random.random(len(opinions)) < 0.4)).then(
-            pl.col("said") + " " + extra
+        # In a real corpus hardly two statements are worded alike.
+        moved = (vectors + random.integers(-6, 7, vectors.shape)).clip(-127, 127).astype(np.int8)
+        varied = pl.Series("vector", list(map(bytes, moved))).gather(
+            (has_vector.cum_sum().cast(pl.Int64) - 1).clip(0)
         )
         lists = (
-            opinions.with_columns(said=longer.otherwise("said"))
+            statements.with_columns(pl.when(has_vector).then(varied).alias("vector"))
             .group_by("index")
-            .agg(opinions=pl.struct(pl.exclude("index")))
+            .agg(statements=pl.struct(pl.exclude("index")))
         )
         own = results.with_row_index().update(lists, on="index").drop("index")
         own = own.with_columns(

@@ -3,7 +3,7 @@
 python -m benchmarks.simulations --data DIR --work DIR [--runs 60]
 
 The reviews are Musical Instruments. The model reads the planted sentences like any others, and
-themes are found afresh in every run, so its misses count.
+points are found afresh in every run, so its misses count.
 """
 
 import argparse
@@ -18,11 +18,10 @@ import tenor
 from benchmarks.plants import COMPLAINTS
 from tenor.analysis.context import MIN_COPY_WORDS
 from tenor.analysis.findings.alerts import find_alerts
-from tenor.analysis.findings.impact import theme_table
-from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.findings.levels import Levels
 from tenor.analysis.findings.periods import Periods
 from tenor.parts import PartsWriter
-from tenor.report import wording
+from tenor.report import findings
 from tenor.stats.minhash import earliest_copy, signatures
 
 A_MONTH, MONTHS, PLANTED_SHARE, PLANTED_IMPACT = 500, 12, 0.1, -1.0
@@ -40,6 +39,9 @@ class World:
 
     def analysed(self, reviews):
         # A run on a selection keeps what the folder knows of other reviews, for the next run.
+        # Without the last run's results it is no update, and so keeps none of its points.
+        for path in self._work.glob("[!.]*"):
+            path.unlink()
         return tenor.analyze(reviews, self._work, since="1990")
 
     def year(self, seed):
@@ -55,9 +57,11 @@ def plant(reviews, rows, topic, random):
 
 
 def counted(analysis):
-    """The reviews and opinions that an analysis's findings are computed from."""
-    queries, themes = analysis.state.queries, list(analysis.state.themes)
-    return queries.reviews().with_columns(read=True).collect(), queries.themed(themes), themes
+    """The reviews, mentions and catalogue that an analysis's findings are computed from."""
+    queries, catalogue = analysis.state.queries, analysis.state.catalogue
+    reviews = queries.reviews().with_columns(read=True).collect()
+    mentions = analysis.state.unedited.queries.filed(catalogue)
+    return reviews, mentions, catalogue
 
 
 def with_dates(reviews):
@@ -73,50 +77,52 @@ def planted_month(world, runs):
         in_month = (reviews["date"].dt.month() == month).arg_true()
         rows = random.choice(in_month, int(PLANTED_SHARE * A_MONTH), replace=False).tolist()
         found = world.analysed(plant(reviews, rows, topic, random))
-        lengths = reviews["text"].str.len_chars().gather(found.opinions["row"])
-        labelled = found.opinions.filter(pl.col("start") > lengths)
-        complaints = labelled.filter(pl.col("polarity") == "negative").drop_nulls("theme")
-        reach = (
-            complaints.filter(pl.col("theme") != "overall")
-            .group_by("theme")
-            .agg(pl.n_unique("row"))
-        )
-        theme = reach.sort("row", "theme")["theme"][-1]
+        lengths = reviews["text"].str.len_chars().gather(found.mentions["row"])
+        planted = found.mentions.filter(pl.col("start") > lengths, pl.col("theme") != "overall")
+        point, theme = (commonest(planted, level) for level in ("point", "theme"))
         first.append(
             any(
-                top["theme"] == theme and top["start"][:7] <= f"2024-{month:02}" <= top["end"][:7]
+                (top["point"] == point if top["point"] else top["theme"] == theme)
+                and top["start"][:7] <= f"2024-{month:02}" <= top["end"][:7]
                 for top in found.summary["alerts"][:1]
             )
         )
-        low, high = planted_impact(found, theme, rows, seed)
+        low, high = planted_impact(found, point, rows, seed)
+        name, held = found.points.filter(point=point)["name"][0], len(planted.filter(point=point))
         covered.append(low <= PLANTED_IMPACT <= high)
         widths.append(high - low)
         print(
-            f"  {topic} as {theme!r}: first {first[-1]}, impact {low:.2f} to {high:.2f}", flush=True
+            f"  {topic}, {held} of {len(rows)} as {name!r}: first {first[-1]}, "
+            f"impact {low:.2f} to {high:.2f}",
+            flush=True,
         )
     print(f"The planted complaint is the first alert in {sum(first)} of {runs} runs.")
     print(f"Its interval (mean width {np.mean(widths):.2f}) covers the impact in {sum(covered)}.")
 
 
-def planted_impact(found, theme, planted, seed):
-    """The interval found when the theme's complaints, and nothing else, cost a known amount.
+def commonest(mentions, level):
+    return mentions[level].drop_nulls().value_counts().sort("count", level)[level][-1]
+
+
+def planted_impact(found, point, planted, seed):
+    """The interval found when the point's complaints, and nothing else, cost a known amount.
 
     Ratings are shuffled within each product, which keeps their skew and the products' differences.
     Every planted complaint costs, whether or not the model saw it.
     """
-    reviews, opinions, themes = counted(found)
-    complaining = [*planted, *opinions.filter(theme=theme, polarity="negative")["row"]]
+    reviews, mentions, catalogue = counted(found)
+    complaining = [*planted, *mentions.filter(point=point)["row"]]
     rating = pl.col("rating").shuffle(seed).over("item")
     reviews = reviews.with_columns(rating + PLANTED_IMPACT * pl.col("row").is_in(complaining))
-    table = theme_table(Mentions.count(reviews, opinions, themes))
-    return table.filter(theme=theme)["impact_low", "impact_high"].row(0)
+    table = Levels.of(reviews, mentions, catalogue).points
+    return table.filter(point=point)["impact_low", "impact_high"].row(0)
 
 
 def shuffled_dates(world, runs=200):
-    mentions, raised = Mentions.count(*counted(world.whole)), 0
+    levels, raised = Levels.of(*counted(world.whole)), 0
     for seed in range(runs):
-        dated = mentions.reviews.with_columns(pl.col("date").shuffle(seed))
-        shuffled = replace(mentions, reviews=dated)
+        dated = levels.by_point.reviews.with_columns(pl.col("date").shuffle(seed))
+        shuffled = [replace(each, reviews=dated) for each in (levels.by_point, levels.by_theme)]
         raised += bool(find_alerts(shuffled, Periods.suiting(dated["date"])))
     print(f"With dates shuffled, {raised} of {runs} runs raise an alert.")
 
@@ -139,7 +145,7 @@ def product_mix(world, runs):
         )
         summary = world.analysed(reviews.drop("worse")).summary
         shift = next(each for each in summary["change"]["shifts"] if each["item"] is None)
-        shares.append((shift["mix"] / shift["change"], "which products" in wording.cause(shift)))
+        shares.append((shift["mix"] / shift["change"], "which products" in findings.cause(shift)))
         alerts += bool(summary["alerts"])
     share, said = np.array(shares).T
     print(f"A pure shift in mix is reported as that in {said.sum():.0f} of {runs} runs,", end=" ")

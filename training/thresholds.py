@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 import tenor
 from tenor.models.encoders import feeding_threads, open_encoder
 from tenor.models.hardware import Hardware, usable_cores
-from tenor.opinions.batch import cut_batch, start_batch
+from tenor.opinions.batch import cut_batch, split_batch, start_batch
 from tenor.opinions.decoding import Thresholds
 from tenor.opinions.heads import FLAGS
 from tenor.opinions.labels import aspect_sets, f1
@@ -40,7 +40,8 @@ class Validation:
         with feeding_threads(usable_cores()) as threads:
             reader = SentenceReader(replace(self._model, thresholds=limits), threads, Hardware())
             reader.encoder = self
-            return start_batch(cut_batch(corpus, 0, len(corpus)), reader)(), rows
+            batch = cut_batch(corpus, 0, len(corpus))
+            return start_batch(batch, split_batch(batch), reader)(), rows
 
     def __call__(self, ids: list[list[int]]) -> np.ndarray:
         if (batch := str(ids)) not in self._states:

@@ -21,7 +21,7 @@ from tenor.errors import InputError, TenorError
 MANIFEST = "tenor.json"
 WORK = ".tenor"
 FORMAT_VERSIONS = {
-    "analysis": 2,
+    "analysis": 3,
     "opinion model": 1,
     "classifier": 1,
     "audit": 1,

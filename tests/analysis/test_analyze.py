@@ -55,7 +55,11 @@ def test_results_do_not_depend_on_the_batch_the_cores_or_the_rating(example, exa
     rows = list(range(0, 320, 7))
     some = pl.read_csv(example_file)[rows].select("title", "review")
     alone = tenor.analyze(some, workers=1)
-    for name, dropped in (("sentences", []), ("opinions", ["theme"])):
+    for name, dropped in (
+        ("sentences", []),
+        ("opinions", ["theme"]),
+        ("mentions", ["point", "theme"]),
+    ):
         together = getattr(example, name).filter(pl.col("row").is_in(rows))
         assert_frame_equal(
             getattr(alone, name).drop("row", *dropped),
@@ -79,9 +83,10 @@ def test_a_repeated_sentence_is_encoded_once(monkeypatch):
             encoded.extend(ids)
             return super().__call__(ids)
 
-    monkeypatch.setattr("tenor.opinions.reader.open_encoder", lambda model, _: Counting(model, 1))
+    monkeypatch.setattr("tenor.models.background.open_encoder", lambda model, _: Counting(model, 1))
     assert len(tenor.analyze(["Great tea. Poor box."] * 50).sentences) == 100
-    assert len(encoded) == 2
+    # Each sentence by the opinion model, and the passage by the meaning model.
+    assert len(encoded) == 2 + 1
 
 
 @settings(max_examples=15)
@@ -117,6 +122,10 @@ def test_a_saved_analysis_opens_whole(example, tmp_path):
         "reviews",
         "sentences",
         "opinions",
+        "mentions",
+        "points",
+        "point_trends",
+        "point_comparison",
         "themes",
         "trends",
         "comparison",

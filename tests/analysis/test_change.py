@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import date
 
@@ -8,9 +9,11 @@ from scipy import sparse
 
 from tenor.analysis.findings.alerts import find_alerts
 from tenor.analysis.findings.impact import theme_table
-from tenor.analysis.findings.mentions import Mentions
 from tenor.analysis.findings.periods import Periods, collection_doubt
-from tenor.analysis.findings.shifts import RatingHistory
+from tenor.analysis.findings.shifts import Priced, RatingHistory
+from tenor.analysis.findings.tally import Tally
+from tenor.report.findings import cause
+from tenor.report.findings import shift as in_words
 
 MONTH = np.repeat(np.arange(1, 13), 300)
 
@@ -31,12 +34,28 @@ def corpus(lid_rate, cheap_share=0.5, seed=0):
         }
     ).with_columns(read=True, segment=pl.lit(None, pl.String))
     sides = complaints, np.zeros_like(complaints), complaints
-    mentions = Mentions(reviews, ["lid", "noise"], *map(sparse.csr_array, sides))
+    mentions = Tally(
+        reviews, pl.DataFrame({"theme": ["lid", "noise"]}), *map(sparse.csr_array, sides)
+    )
     return mentions, Periods.suiting(reviews["date"])
 
 
+def as_points(mentions):
+    """Each theme has one point."""
+    subjects = mentions.subjects.select(
+        point="p" + pl.col("theme"), name="Bad " + pl.col("theme"), theme="theme"
+    )
+    return replace(mentions, subjects=subjects)
+
+
+def alerts_in(mentions, periods):
+    return find_alerts([as_points(mentions), mentions], periods)
+
+
 def overall_shift(mentions, periods):
-    shifts = RatingHistory(mentions, periods, theme_table(mentions)).shifts()
+    table = theme_table(mentions)
+    points = Priced.of(as_points(mentions), table.with_columns(point="p" + pl.col("theme")))
+    shifts = RatingHistory(Priced.of(mentions, table), points, periods).shifts()
     [shift] = [each for each in shifts if each["item"] is None]
     assert shift["mix"] + shift["themes"] + shift["unexplained"] == pytest.approx(shift["change"])
     return shift
@@ -52,17 +71,18 @@ def overall_shift(mentions, periods):
     ],
 )
 def test_one_event_gives_one_alert(rate, kind, item, end):
-    [alert] = find_alerts(*corpus(rate))
+    [alert] = alerts_in(*corpus(rate))
     assert (alert["theme"], alert["kind"], alert["item"], alert["end"]) == ("lid", kind, item, end)
+    assert alert["name"] == "Bad lid"
 
 
 def test_steady_complaints_rarely_raise_an_alert():
-    assert sum(bool(find_alerts(*corpus(lambda _: 0.05, seed=seed))) for seed in range(40)) <= 2
+    assert sum(bool(alerts_in(*corpus(lambda _: 0.05, seed=seed))) for seed in range(40)) <= 2
 
 
 def test_a_new_mix_of_products_is_reported_as_that():
     mentions, periods = corpus(lambda _: 0.05, np.where(MONTH >= 7, 0.9, 0.1))
-    assert find_alerts(mentions, periods) == []
+    assert alerts_in(mentions, periods) == []
     shift = overall_shift(mentions, periods)
     assert shift["mix"] / shift["change"] == pytest.approx(1, abs=0.1)
 
@@ -71,6 +91,29 @@ def test_a_fall_is_traced_to_its_theme():
     shift = overall_shift(*corpus(lambda _: 0.03 + 0.3 * (MONTH == 3)))
     assert (shift["start"], shift["by_theme"][0]["theme"]) == ("2025-03-01", "lid")
     assert shift["themes"] / shift["change"] == pytest.approx(1, abs=0.15)
+
+
+def test_a_sentence_names_only_what_explains_its_claim():
+    shift = overall_shift(*corpus(lambda _: 0.03 + 0.3 * (MONTH == 3)))
+    assert cause(shift).endswith("goes with more reviews saying “Bad lid”.")
+    spread = [{"theme": name, "stars": 0.09} for name in ("service", "price")]
+    rise = shift | {"change": 1.46, "mix": 0, "themes": 0.9, "by_theme": spread, "by_point": []}
+    assert cause(rise) == "No one point or theme accounts for much of it."
+
+
+def test_a_shift_that_comes_with_a_flood_of_short_reviews_says_so():
+    mentions, periods = corpus(lambda _: 0.05)
+    summary, is_late = {"change": {"grain": "month"}}, pl.col("date").dt.month() > 6
+    reviews = mentions.reviews.with_columns(pl.col("rating") + is_late)
+    assert "suddenly" not in in_words(
+        overall_shift(replace(mentions, reviews=reviews), periods), summary
+    )
+    reviews = reviews.with_columns(pl.col("length") // (1 + 3 * is_late))
+    flooded = replace(mentions, reviews=reviews).where(is_late | (pl.col("row") % 3 == 0))
+    assert re.search(
+        r"became 3.0 times as many and 2\d% as long",
+        in_words(overall_shift(flooded, periods), summary),
+    )
 
 
 def test_themes_are_ranked_by_cost_or_else_by_complaints():

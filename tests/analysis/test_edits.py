@@ -21,7 +21,9 @@ def saved(example, tmp_path):
 
 
 def a_complaint(analysis, theme="battery"):
-    complaints = analysis.opinions.filter(theme=theme)
+    alone = analysis.mentions.filter(theme=theme).filter(pl.len().over("row") == 1)
+    complaining = alone.filter(kind="complaint")["row"].implode()
+    complaints = analysis.opinions.filter(pl.col("row").is_in(complaining), theme=theme)
     return complaints.filter(pl.len().over("row") == 1, polarity="negative").row(0, named=True)
 
 
@@ -32,12 +34,12 @@ def figures(analysis, theme):
 def test_a_merge_reaches_the_tables_the_report_and_the_folder(saved, example, tmp_path):
     merged = example.themes["theme"][:2].to_list()
     saved.merge(merged, "Power & more")
-    rows = example.opinions.filter(pl.col("theme").is_in(merged), polarity="negative")["row"]
+    rows = example.mentions.filter(pl.col("theme").is_in(merged), kind="complaint")["row"]
     for analysis in saved, tenor.load(tmp_path / "out"):
         assert figures(analysis, "Power & more")["negative"] == rows.n_unique()
         assert analysis.count(theme="Power & more", polarity="negative") == rows.n_unique()
         assert not {*merged} & {*analysis.opinions["theme"], *analysis.trends["theme"]}
-    assert "Fix first: Power &amp; more" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert "<b>Power &amp; more</b>" in (tmp_path / "out/report.html").read_text("utf-8")
     assert "Power & more" in pl.read_parquet(tmp_path / "out/opinions.parquet")["theme"]
 
 
@@ -143,7 +145,7 @@ def test_corrections_of_format_1_become_edits(tmp_path):
     assert analysis.reviews["sentiment"][opinion["row"]] == "mixed"
     analysis.undo()
     analysis.undo()
-    assert json.loads((folder / "tenor.json").read_bytes())["format_version"] == 2
+    assert json.loads((folder / "tenor.json").read_bytes())["format_version"] == 3
     for name in ("reviews", "opinions", "sentences", "comparison", "suspects", "theme_terms"):
         assert_frame_equal(getattr(tenor.load(folder), name), getattr(old, name))
 
@@ -163,3 +165,22 @@ def test_counting_a_theme_that_was_renamed_is_an_error_and_not_zero(saved):
     assert saved.count(theme="Another name") > 0
     with pytest.raises(tenor.InputError, match="Another name"):
         saved.count(theme=theme)
+
+
+def test_a_renamed_point_keeps_its_id_and_counts_everywhere(saved, example, tmp_path):
+    point = example.points["point"][0]
+    edit = saved.rename_point(point, "  Our <own>  name ")
+    opened = tenor.load(tmp_path / "out")
+    assert opened.points["point", "name"].row(0) == (point, "Our <own> name")
+    assert_frame_equal(opened.points.drop("name"), example.points.drop("name"))
+    assert "Fix first: “Our &lt;own&gt; name”" in opened.report()
+    opened.undo(edit)
+    assert opened.summary == example.summary
+
+
+def test_an_update_of_format_2_finds_points_and_keeps_its_renamed_theme(tmp_path):
+    old = tenor.load(folder := shutil.copytree(SAMPLES / "analysis-2", tmp_path / "out"))
+    assert old.points.is_empty() and len(old.mentions.filter(theme="top")) == 4
+    updated = tenor.analyze(old.reviews.select("text"), folder)
+    assert updated.count(theme="top") == 4 and updated.count(sentiment="mixed") == 1
+    assert "top" in updated.points["theme"]

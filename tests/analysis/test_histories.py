@@ -1,4 +1,4 @@
-"""However an analysis came to be, it equals a fresh run with the same edits."""
+"""Kills and the timing of edits leave no trace: only the exports and the edits count."""
 
 import os
 import random
@@ -18,7 +18,8 @@ from polars.testing import assert_frame_equal
 import tenor
 from tenor.analysis.state import concluded
 
-TABLES = "reviews", "sentences", "opinions", "themes", "suspects", "trends", "comparison"
+TABLES = """reviews sentences opinions mentions points themes suspects trends point_trends
+comparison point_comparison""".split()
 
 
 class Killed(BaseException):
@@ -60,11 +61,13 @@ def edit(analysis, draw):
     themes = analysis.themes["theme"].to_list()
     opinion = analysis.opinions.row(draw.randrange(len(analysis.opinions)), named=True)
     polarities = {(opinion["start"], opinion["end"]): draw.choice(["positive", "negative", "none"])}
-    match draw.randrange(4):
+    match draw.randrange(5):
         case 0:
             analysis.merge(draw.sample(themes, 2), draw.choice([*themes, "New", None]))
         case 1 if analysis.edits:
             analysis.undo(draw.choice(analysis.edits))
+        case 2 if len(analysis.points):
+            analysis.rename_point(draw.choice(analysis.points["point"].to_list()), "Ours")
         case _:
             analysis.correct(opinion["row"], draw.choice(["mixed", "neutral", None]), polarities)
 
@@ -81,29 +84,33 @@ steps = st.tuples(st.sampled_from(["update", "edit", "edit"]), st.none() | st.in
 
 @settings(max_examples=12)
 @given(history=st.lists(steps, min_size=3, max_size=6), seed=st.integers(0, 999))
-def test_any_history_of_updates_edits_and_kills_gives_a_fresh_runs_tables(
+def test_any_history_of_updates_edits_and_kills_gives_the_tables_of_an_undisturbed_one(
     example_file, history, seed
 ):
     table, draw = pl.read_csv(example_file).gather_every(4), random.Random(seed)
     with tempfile.TemporaryDirectory() as scratch:
         out, current = Path(scratch, "out"), export(table, draw)
         tenor.analyze(current, out)
+        undisturbed = Path(scratch, "undisturbed")
+        tenor.analyze(current, undisturbed)
         for kind, moment in history:
             before = tenor.load(out)
             if kind == "update":
                 new = export(table, draw)
                 killed_at(moment, lambda: tenor.analyze(new, out), out)  # noqa: B023
                 current = current if tenor.load(out).summary == before.summary else new
+                tenor.analyze(current, undisturbed)
                 assert tenor.load(out).edits == before.edits
             else:
                 killed_at(moment, lambda: edit(tenor.load(out), draw), out)
                 assert abs(len(tenor.load(out).edits) - len(before.edits)) <= 1
-        found, fresh = tenor.load(out), tenor.analyze(current).state
+        found, fresh = tenor.load(out), tenor.load(undisturbed).state
         expected = tenor.Analysis(
-            concluded(fresh.unedited(), found.edits, fresh.summary, fresh.about)
+            concluded(fresh.unedited, found.edits, fresh.summary, fresh.about)
         )
         assert_same(found, expected)
         assert_same(tenor.analyze(current, out), expected)
+        assert_frame_equal(found.sentences, tenor.analyze(current).sentences, check_exact=True)
 
 
 @pytest.mark.parametrize("ending", ["csv", "ndjson", "parquet"])

@@ -84,5 +84,5 @@ def test_the_words_of_a_removed_record_leave_the_folder(table, tmp_path):
     table[7, "review"] = "The xyzzy is awful."
     run(table, tmp_path)
     run(table[8:], tmp_path)
-    stored = [pl.read_parquet(path).write_json() for path in tmp_path.rglob("*.parquet")]
+    stored = [str(pl.read_parquet(path).rows()) for path in tmp_path.rglob("*.parquet")]
     assert not any("xyzzy" in each for each in stored)

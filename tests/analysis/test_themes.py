@@ -4,54 +4,33 @@ import pytest
 from scipy.cluster import hierarchy
 
 import tenor
-from tenor.analysis.themes.grouping import cluster
-from tenor.analysis.themes.labelling import label_opinions
 from tenor.analysis.themes.sheet import from_sheet
-from tenor.parts import Parts
+from tenor.stats.linkage import cluster
 
 
-def themes_of(said, embed, given=None):
-    """`said` holds (words before the aspect, aspect, phrase), and each is said three times."""
-    opinions = pl.DataFrame(said * 3, ["before", "subject", "said"], orient="row").with_columns(
-        row=pl.int_range(pl.len()),
-        clause="said",
-        pointed=pl.col("before") != "",
-        capital=False,
-        polarity=pl.lit("negative"),
-        repeat=False,
-        item=pl.lit(None, pl.String),
-    )
-    return (
-        label_opinions(Parts.held(opinions), embed, given)[0].column("theme").to_list()[: len(said)]
-    )
-
-
-def test_one_subject_in_many_words_is_one_theme(embed):
+def test_one_subject_in_many_words_is_one_theme():
     said = [
-        ("", "battery", "died"),
-        ("", "Battery life", "short"),
-        ("", None, "won't hold a charge"),
+        "The battery died",
+        "Battery life is short",
+        "It won't hold a charge",
+        "The zipper is stuck",
     ]
-    assert themes_of([*said, ("", "zipper", "stuck")], embed) == [*["battery"] * 3, "zipper"]
+    texts = [f"{text}. I got it on day {day}." for day in range(3) for text in said]
+    first = tenor.analyze(texts).mentions.filter(start=0)
+    assert first["theme"][:4].to_list() == [*["battery"] * 3, "zipper"]
 
 
-def test_a_generic_target_gives_way_to_what_is_said_of_it(embed):
-    said = [("", None, "fake"), ("", "product", "fake"), ("", "product", "great")]
-    said += [("I love this ", "kettle", "love"), ("", "kettle", "a fake")]
-    fake = "genuine or fake"
-    assert themes_of(said, embed) == [fake, fake, "overall", "overall", fake]
-
-
-def test_themes_from_scratch_need_only_names(embed):
-    given = from_sheet(pl.DataFrame({"Theme": ["Delivery", "Price"]}), "themes.csv")
-    said = [("", "shipping", "slow"), ("", "cost", "high"), ("", "zipper", "stuck")]
-    assert themes_of(said, embed, given) == ["Delivery", "Price", None]
+def test_themes_from_scratch_need_only_names():
+    texts = ["The shipping was slow", "The cost is too high", "The zipper is stuck"]
+    analysis = tenor.analyze(texts, themes=pl.DataFrame({"Theme": ["Delivery", "Price"]}))
+    assert analysis.mentions["theme"].to_list() == ["Delivery", "Price", None]
 
 
 def test_themes_passed_back_unchanged_give_the_same_labels(example, example_file, tmp_path):
     example.save(tmp_path)
     again = tenor.analyze(example_file, themes=tmp_path / "themes.csv")
     assert again.opinions["theme"].equals(example.opinions["theme"])
+    assert again.mentions.equals(example.mentions)
 
 
 def test_a_sheet_without_themes_shows_the_form():
@@ -83,4 +62,4 @@ def test_a_brand_is_not_a_theme():
         for name in ("Zorbo", "Bluetooth")
     ]
     themes = tenor.analyze(texts).themes["theme"]
-    assert set(themes) == {"bluetooth", "reliability", "overall"}
+    assert "bluetooth" in themes and not any("zorbo" in each for each in themes)

@@ -12,7 +12,7 @@ from tenor.models.torch_backend import TorchEncoder, in_halves  # noqa: E402
 
 def test_the_torch_back_end_matches_the_int8_one(example, example_file, monkeypatch):
     encoder = TorchEncoder(OpinionModel.load().encoder, "cpu")
-    monkeypatch.setattr("tenor.opinions.reader.open_encoder", lambda *_: encoder)
+    monkeypatch.setattr("tenor.models.background.open_encoder", lambda *_: encoder)
     exact = tenor.analyze(example_file)
     assert (exact.sentences["score"] - example.sentences["score"]).abs().mean() < 0.03
     both = pl.concat(

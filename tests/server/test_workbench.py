@@ -61,7 +61,7 @@ def test_corrections_and_merged_themes_survive_a_restart(client, serving, exampl
     client.post("/analyses/1/reviews/3", data={"sentiment": "mixed"}).raise_for_status()
     with serving("out") as again:
         assert json.loads(again.get("/analyses/1/corrections.jsonl").text)["label"] == "mixed"
-        merged = example.opinions.filter(example.opinions["theme"].is_in([first, second]))
+        merged = example.mentions.filter(example.mentions["theme"].is_in([first, second]))
         assert (
             f"<h2>{merged['row'].n_unique()} reviews"
             in again.get("/analyses/1", params={"theme": first}).text

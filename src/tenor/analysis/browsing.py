@@ -8,7 +8,7 @@ import polars as pl
 
 from tenor.analysis.editing import opinions_of
 from tenor.analysis.edits import Correction
-from tenor.analysis.queries import Filters, run
+from tenor.analysis.queries import POLARITY, Filters, run
 from tenor.analysis.state import State
 from tenor.segmentation.cleaning import readable
 
@@ -27,7 +27,7 @@ class Review:
     is_corrected: bool
     opinions: list[dict[str, Any]]
     parts: list[tuple[str, str | None]]
-    """The text in pieces, each with its polarity if it is an opinion that passes the filters."""
+    """The text in pieces, each with its polarity if it is what the filters ask for."""
 
 
 def page_of(state: State, filters: Filters, page: int) -> list[Review]:
@@ -38,7 +38,7 @@ def page_of(state: State, filters: Filters, page: int) -> list[Review]:
     facts_shown = run(facts.slice(min(max(page - 1, 0) * PAGE, 2**31), PAGE))
     rows = pl.col("row").is_in(facts_shown["row"].implode())
     texts = dict(run(state.queries.texts.filter(rows)).iter_rows())
-    opinions, marked = opinions_of(state, texts), run(state.queries.opinions(filters).filter(rows))
+    opinions, marked = opinions_of(state, texts), _marked(state, filters, rows)
     corrected = {each.text for each in state.edits if isinstance(each, Correction)}
     return [
         Review(
@@ -52,15 +52,21 @@ def page_of(state: State, filters: Filters, page: int) -> list[Review]:
     ]
 
 
-def _highlighted(text: str, opinions: pl.DataFrame) -> list[tuple[str, str | None]]:
-    spans = set()
-    for each in opinions.to_dicts():
-        if each["aspect"] or not each["phrase"]:
-            spans.add((each["start"], each["end"], each["polarity"]))
-        if each["phrase"]:
-            spans.add((each["phrase_start"], each["phrase_end"], each["polarity"]))
+def _marked(state: State, filters: Filters, rows: pl.Expr) -> pl.DataFrame:
+    """`row, start, end, polarity` of the mentions that are asked for, or else of the opinions."""
+    if filters.names_mentions:
+        mentions = state.queries.mentions(filters).filter(rows)
+        return run(mentions.select("row", "start", "end", polarity=POLARITY))
+    side = pl.col("polarity") == filters.polarity if filters.polarity else True
+    opinions = run(state.queries.all_opinions.filter(rows, side))
+    named = opinions.filter(pl.col("aspect").is_not_null() | pl.col("phrase").is_null())
+    phrases = opinions.drop_nulls("phrase").with_columns(start="phrase_start", end="phrase_end")
+    return pl.concat([named, phrases]).select("row", "start", "end", "polarity")
+
+
+def _highlighted(text: str, marked: pl.DataFrame) -> list[tuple[str, str | None]]:
     parts, done = list[tuple[str, str | None]](), 0
-    for start, end, polarity in sorted(spans):
+    for start, end, polarity in sorted(marked.drop("row").rows()):
         if start >= done:
             parts += (text[done:start], None), (text[start:end], polarity)
             done = end

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from tenor.analysis.edits import NO_OPINION, Correction, Edit, Rename, theme_names
+from tenor.analysis.edits import NO_OPINION, Correction, Edit, PointRename, Rename, theme_names
 from tenor.analysis.queries import run
 from tenor.analysis.state import State
 from tenor.analysis.summary import SENTIMENTS
@@ -17,14 +17,25 @@ Polarities = Mapping[tuple[int, int], str]
 
 
 def rename(state: State, themes: Sequence[str], name: str | None) -> Rename:
-    names = theme_names(state.unedited().themes, state.edits, are_found=state.has_found_themes)
+    names = theme_names(state.unedited.catalogue, state.edits)
     if unknown := [theme for theme in themes if theme not in names.values()]:
         raise InputError(f"There is no theme {listed(unknown)}. It may just have been renamed.")
     # A name that differs from another theme's only in letter case is that theme's.
     others = {each.casefold(): each for each in names.values() if each not in themes}
     name = " ".join((name or "").split())
     originals = [original for original, now in names.items() if now in themes]
-    return Rename(originals, others.get(name.casefold(), name) or None)
+    name = others.get(name.casefold(), name)
+    return Rename(originals, name or None, series=state.catalogue.series)
+
+
+def point_rename(state: State, point: str, name: str | None) -> PointRename:
+    check_point(state, point)
+    return PointRename(point, " ".join((name or "").split()) or None)
+
+
+def check_point(state: State, point: str) -> None:
+    if point not in state.catalogue.ids:
+        raise InputError(f"There is no point {point!r}. Give an id from the `point` column.")
 
 
 def correction(state: State, row: int, sentiment: str | None, polarities: Polarities) -> Correction:
@@ -68,7 +79,7 @@ def opinions_of(state: State, texts: Mapping[int, str]) -> dict[int, list[dict[s
     corrections = [each for each in state.edits if isinstance(each, Correction)]
     if any(side == NO_OPINION for each in corrections for *_, side in each.polarities):
         spans = ["row", "start", "end"]
-        unedited = run(state.unedited().opinions.filter(rows).select(now.columns))
+        unedited = run(state.unedited.opinions.filter(rows).select(now.columns))
         for opinion in (
             unedited.unique(spans, keep="first").join(now, on=spans, how="anti").to_dicts()
         ):

@@ -1,19 +1,16 @@
 """People's edits to an analysis, and how they are applied. They change no model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
-from tenor.analysis.queries import run
-from tenor.analysis.themes.grouping import Themes
-from tenor.analysis.themes.labelling import OVERALL
+from tenor.analysis.catalogue import OVERALL, Catalogue, Themes
+from tenor.analysis.queries import KIND_OF, run
 from tenor.analysis.unedited import COMPACT, Unedited
 
 NO_OPINION = "none"
-# A found theme is named for its commonest term, which a close second can overtake in an update.
-_LEADING_TERMS = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,15 @@ class Rename:
     """By the names that they had before any edit, so that no edit depends on another."""
     name: str | None
     """None gives them their own names back."""
+    id: int = field(default=0, compare=False)
+    series: str | None = field(default=None, compare=False)
+    """Whose themes these are. Other data may have a theme of the same name."""
+
+
+@dataclass(frozen=True)
+class PointRename:
+    point: str
+    name: str | None
     id: int = field(default=0, compare=False)
 
 
@@ -40,7 +46,8 @@ class Correction:
     id: int = field(default=0, compare=False)
 
 
-Edit = Rename | Correction
+Edit = Rename | PointRename | Correction
+_TAGS: dict[type[Edit], str] = {Rename: "rename", PointRename: "point", Correction: "correction"}
 
 
 def extended(edits: Sequence[Edit], more: Sequence[Edit]) -> list[Edit]:
@@ -49,59 +56,108 @@ def extended(edits: Sequence[Edit], more: Sequence[Edit]) -> list[Edit]:
 
 
 def to_json(edits: Sequence[Edit]) -> dict[str, Any]:
-    tags = {Rename: "rename", Correction: "correction"}
-    return {"edits": [{"kind": tags[type(each)], **asdict(each)} for each in edits]}
+    def saved(edit: Edit) -> dict[str, Any]:
+        return {key: each for key, each in asdict(edit).items() if (key, each) != ("series", None)}
+
+    return {"edits": [{"kind": _TAGS[type(each)], **saved(each)} for each in edits]}
 
 
 def from_json(saved: Mapping[str, Any]) -> list[Edit]:
+    def edit(kind: str, **fields: Any) -> Edit:
+        if "polarities" in fields:
+            fields["polarities"] = [(start, end, side) for start, end, side in fields["polarities"]]
+        return {tag: made for made, tag in _TAGS.items()}[kind](**fields)
+
+    return [edit(**each) for each in saved["edits"]]
+
+
+def in_series(edits: Sequence[Edit], series: str | None) -> list[Edit]:
+    """With a series for the renames of formats 1 and 2, which name none."""
     return [
-        Rename(each["themes"], each["name"], each["id"])
-        if each["kind"] == "rename"
-        else Correction(
-            each["text"],
-            each["sentiment"],
-            [(start, end, polarity) for start, end, polarity in each["polarities"]],
-            each["example"],
-            each["id"],
-        )
-        for each in saved["edits"]
+        replace(each, series=series) if isinstance(each, Rename) and each.series is None else each
+        for each in edits
     ]
 
 
-def theme_names(themes: Themes, edits: Sequence[Edit], *, are_found: bool) -> dict[str, str]:
-    """The name that each theme has after the edits. Themes that a user gave go by name alone."""
-    names = {theme: theme for theme in themes}
-    found = themes.items() if are_found else ()
-    leading = {term: theme for theme, terms in found for term in terms[:_LEADING_TERMS]}
+def _renames(catalogue: Catalogue, edits: Sequence[Edit]) -> Iterator[tuple[str, str | None]]:
     for edit in edits:
-        if isinstance(edit, Rename):
-            for old in edit.themes:
-                theme = old if old in themes else leading.get(old)
-                if theme is not None and (theme == old or theme != OVERALL):
-                    names[theme] = edit.name or theme
-    return names
+        if isinstance(edit, Rename) and edit.series in (None, catalogue.series):
+            yield from ((theme, edit.name) for theme in edit.themes if theme in catalogue.themes)
 
 
-def applied(unedited: Unedited, edits: Sequence[Edit], *, are_found: bool) -> Unedited:
+def edited_themes(catalogue: Catalogue, edits: Sequence[Edit]) -> frozenset[str]:
+    """Those that were renamed, and those that another was merged into."""
+    return frozenset(catalogue.themes) & {
+        each for pair in _renames(catalogue, edits) for each in pair
+    }
+
+
+def theme_names(catalogue: Catalogue, edits: Sequence[Edit]) -> dict[str, str]:
+    """The name that each theme has after the edits."""
+    renamed = dict(_renames(catalogue, edits))
+    return {theme: renamed.get(theme) or theme for theme in catalogue.themes}
+
+
+def applied(unedited: Unedited, edits: Sequence[Edit]) -> Unedited:
     """The same tables, with every edit made in turn."""
-    names = theme_names(unedited.themes, edits, are_found=are_found)
-    themes: Themes = {}
-    for theme, terms in unedited.themes.items():
-        themes[names[theme]] = list(dict.fromkeys([*themes.get(names[theme], ()), *terms]))
-    themes[OVERALL] = themes.pop(OVERALL, [])
-    renamed = {old: new for old, new in names.items() if old != new}
-    facts, opinions = unedited.facts, unedited.opinions
-    if renamed:
-        opinions = opinions.with_columns(pl.col("theme").replace(renamed))
+    names = theme_names(unedited.catalogue, edits)
+    facts, opinions, mentions = unedited.facts, unedited.opinions, unedited.mentions
+    if renamed := {old: new for old, new in names.items() if old != new}:
+        theme = pl.col("theme").replace(renamed)
+        opinions, mentions = opinions.with_columns(theme), mentions.with_columns(theme)
     if corrections := [each for each in edits if isinstance(each, Correction)]:
         sentiments, polarities = _by_row(corrections, unedited.records)
         corrected = pl.when(pl.col("skipped").is_null()).then(pl.coalesce("edited", "sentiment"))
         facts = _joined(facts, sentiments).with_columns(sentiment=corrected).drop("edited")
-        opinions = _joined(opinions, polarities).with_columns(
-            polarity=pl.coalesce("edited", "polarity")
-        )
+        opinions = _joined(opinions, polarities)
+        mentions = _with_corrected_kinds(mentions, opinions, polarities["row"])
+        opinions = opinions.with_columns(polarity=pl.coalesce("edited", "polarity"))
         opinions = opinions.drop("edited").filter(pl.col("polarity") != NO_OPINION)
-    return replace(unedited, facts=facts, opinions=opinions, themes=themes)
+    catalogue = _renamed(unedited.catalogue, names, edits)
+    return replace(unedited, facts=facts, opinions=opinions, mentions=mentions, catalogue=catalogue)
+
+
+def _renamed(catalogue: Catalogue, names: dict[str, str], edits: Sequence[Edit]) -> Catalogue:
+    themes: Themes = {}
+    for theme, terms in catalogue.themes.items():
+        themes[names[theme]] = list(dict.fromkeys([*themes.get(names[theme], ()), *terms]))
+    themes[OVERALL] = themes.pop(OVERALL, [])
+    own = {each.point: each.name for each in edits if isinstance(each, PointRename)}
+    points = [
+        replace(each, name=own.get(each.id) or each.name, theme=each.theme and names[each.theme])
+        for each in catalogue.points
+    ]
+    return replace(catalogue, points=points, themes=themes)
+
+
+def _with_corrected_kinds(
+    mentions: pl.LazyFrame, opinions: pl.LazyFrame, rows: pl.Series
+) -> pl.LazyFrame:
+    """A statement takes the side of its corrected opinion, and then leaves its point.
+
+    One whose opinion was struck out stays as it is if it has another that takes a side.
+    """
+    edited, side = pl.col("edited"), pl.col("side")
+    is_changed, is_polar = edited != pl.col("polarity"), side.is_in(list(KIND_OF))
+    kind = pl.coalesce(
+        side.filter(is_polar & is_changed).last().replace(KIND_OF),
+        pl.when(~is_polar.any()).then(pl.lit("statement")),
+    )
+    changes = run(
+        opinions.filter(pl.col("row").is_in(rows.implode()))
+        .with_columns(side=pl.coalesce(edited, "polarity"))
+        .group_by("mention")
+        .agg(edited=kind, is_changed=is_changed.any(), is_void=(side == NO_OPINION).all())
+        .filter("is_changed", edited.is_not_null())
+        .drop("is_changed")
+    )
+    numbered = mentions.with_row_index("mention").cast({"mention": pl.Int64})
+    joined = numbered.join(changes.lazy(), on="mention", how="left", maintain_order="left")
+    return joined.with_columns(
+        kind=pl.coalesce(edited, "kind"),
+        point=pl.when(edited.is_null() | (edited == pl.col("kind"))).then("point"),
+        theme=pl.when(~pl.col("is_void").fill_null(False)).then("theme"),
+    ).drop("mention", "edited", "is_void")
 
 
 def _by_row(

@@ -1,7 +1,8 @@
 """Give the model the records that the store has no results for."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -10,25 +11,31 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tenor import languages, opinions, privacy, segmentation
+from tenor import languages, opinions, privacy, segmentation, statements
 from tenor.analysis import context
 from tenor.analysis.store import Store
 from tenor.corpus import Corpus
 from tenor.execution.mapping import batch_bounds, runner
 from tenor.execution.resume import Progress
 from tenor.execution.runner import Runner, Tables
+from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
-from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch
+from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, split_batch, start_batch
 from tenor.opinions.model import OpinionModel
-from tenor.opinions.running import local_runner, read_batch
+from tenor.opinions.reader import SentenceReader
 from tenor.segmentation.fixed_text import FixedText
+from tenor.statements.batch import start_cutting
+from tenor.statements.kinds import settled, statement_of
+from tenor.statements.model import meaning_model
+from tenor.statements.reader import PassageReader
 from tenor.stats import minhash
 from tenor.storage import digest
 
 
 def version_of(model: OpinionModel, hardware: Hardware) -> str:
     """All that results depend on, apart from the record."""
-    return f"{model.fingerprint} {hardware.device} {pl.__version__} {_code_digest()}"
+    models = f"{model.fingerprint} {meaning_model().fingerprint}"
+    return f"{models} {hardware.device} {pl.__version__} {_code_digest()}"
 
 
 @dataclass(frozen=True)
@@ -81,28 +88,47 @@ def extract(
         progress(known, len(keys), True)
     if not due:
         return
-    remote = hardware.cluster is not None
-    running = runner(extract_batch, model, hardware) if remote else local_runner(model, hardware)
+    running = runner(extract_batch, model, hardware) if hardware.cluster else _here(model, hardware)
     with running as (start, ahead):
         keyed = Runner(lambda pair: start(pair[0]), ahead)
-        for (batch, own_keys), found in keyed.results(records.batches(is_due)):
-            store.put((found if remote else _by_record(batch, found)).with_columns(own_keys))
+        for (_, own_keys), found in keyed.results(records.batches(is_due)):
+            store.put(found.with_columns(own_keys))
             done += len(own_keys)
             progress(known + (len(keys) - known) * done // due, len(keys), False)
 
 
 def extract_batch(model: OpinionModel, batch: Batch, hardware: Hardware) -> pl.DataFrame:
     """The batch function."""
-    return _by_record(batch, read_batch(model, batch, hardware))
+    with _here(model, hardware) as here:
+        return here.start(batch)()
 
 
-def _by_record(batch: Batch, tables: Tables) -> pl.DataFrame:
-    """A row for each record, with its sentences and opinions as lists."""
-    records, sentences = tables["reviews"], tables["sentences"]
+@contextmanager
+def _here(model: OpinionModel, hardware: Hardware) -> Iterator[Runner]:
+    with feeding_threads(hardware.workers) as threads:
+        sentence_reader = SentenceReader(model, threads, hardware)
+        passage_reader = PassageReader(meaning_model(), threads, hardware)
+
+        def start(batch: Batch) -> Callable[[], pl.DataFrame]:
+            records = split_batch(batch)
+            tables = start_batch(batch, records, sentence_reader)
+            cut = start_cutting(batch, records, passage_reader)
+            return lambda: _by_record(batch, tables(), cut())
+
+        yield Runner(start, 1)
+
+
+def _by_record(batch: Batch, tables: Tables, cut: pl.DataFrame) -> pl.DataFrame:
+    """A row for each record, with its sentences, statements and opinions as lists."""
+    records, sentences, found = tables["reviews"], tables["sentences"], tables["opinions"]
     texts = context.with_blanks(records["row"], pl.Series(batch.texts, dtype=pl.String))
+    said = settled(cut, sentences, found, batch.fields)
+    # Counted from the record's first statement, since the record's row will change.
+    number = statement_of(said, found) - said["row"].search_sorted(found["row"])
     lists = {
         "sentences": sentences,
-        "opinions": context.in_context(texts, sentences, tables["opinions"]),
+        "statements": context.with_quotes(said, texts),
+        "opinions": found.with_columns(mention=pl.when(number >= 0).then(number)),
     }
     records = records.with_columns(signature=context.copy_signatures(texts, sentences))
     for name, table in lists.items():
@@ -114,7 +140,8 @@ def _by_record(batch: Batch, tables: Tables) -> pl.DataFrame:
 @cache
 def _code_digest() -> str:
     """Installs from a repository share a version number, so results go by the code itself."""
-    folders = [Path(each.__path__[0]) for each in (opinions, segmentation, languages, privacy)]
+    packages = opinions, statements, segmentation, languages, privacy
+    folders = [Path(each.__path__[0]) for each in packages]
     files = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
     return "".join(
         map(digest, [*files, *map(Path, (__file__, context.__file__, minhash.__file__))])

@@ -3,31 +3,41 @@
 import hashlib
 import json
 from collections.abc import Collection
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from tenor import storage
-from tenor.analysis import edits, version_1
+from tenor.analysis import edits, version_1, version_2
+from tenor.analysis.catalogue import Catalogue, Point
+from tenor.analysis.findings.impact import POINTS
 from tenor.analysis.queries import Queries
 from tenor.analysis.state import ADDED_COLUMNS, State, concluded
+from tenor.analysis.summary import Summary
 from tenor.analysis.themes.sheet import to_sheet
-from tenor.analysis.unedited import Unedited
+from tenor.analysis.unedited import MENTIONS, Unedited
 from tenor.errors import InputError
 from tenor.parts import HELD_BYTES
 from tenor.spreadsheets import write_csv, write_workbook
 
 KIND = "analysis"
 THEMES_FILE, WORKBOOK, EDITS_FILE = "themes.csv", "tables.xlsx", "corrections.json"
-_TABLES = "themes", "comparison", "trends", "suspects", "reviews", "opinions", "sentences"
-_FACTS, _OPINIONS = "unedited_reviews", "unedited_opinions"
+_TABLES = (
+    *("points", "themes", "point_comparison", "comparison", "point_trends", "trends", "suspects"),
+    *("reviews", "mentions", "opinions", "sentences"),
+)
+_UNEDITED = _FACTS, _OPINIONS, _MENTIONS = (
+    "unedited_reviews",
+    "unedited_opinions",
+    "unedited_mentions",
+)
 
 
 def file_names(xlsx: bool) -> list[str]:
-    tables = [f"{name}.parquet" for name in (*_TABLES, _FACTS, _OPINIONS)]
+    tables = [f"{name}.parquet" for name in (*_TABLES, *_UNEDITED)]
     return [*tables, "summary.json", "report.html", THEMES_FILE, *([WORKBOOK] if xlsx else [])]
 
 
@@ -35,14 +45,16 @@ def save(
     state: State, report: str, output: storage.Output, *, xlsx: bool, keep: Collection[str] = ()
 ) -> None:
     """The edits and the tables that show them are saved as one. Files in `keep` are the user's."""
-    unedited = state.unedited()
+    unedited = state.unedited
     tables = {name: state.tables[name] for name in _TABLES if name in state.tables}
     stored = tables | {_FACTS: unedited.facts, _OPINIONS: unedited.opinions}
+    # No edit changes a quote, so one copy of them will do.
+    stored[_MENTIONS] = unedited.mentions.drop("quote")
     writers: dict[str, storage.Writer] = {
         **{f"{name}.parquet": storage.parquet_writer(each) for name, each in stored.items()},
         "summary.json": storage.json_writer(state.summary),
         "report.html": storage.text_writer(report),
-        THEMES_FILE: partial(write_csv, to_sheet(state.themes)),
+        THEMES_FILE: partial(write_csv, to_sheet(state.catalogue.themes)),
     }
     if xlsx:
         writers[WORKBOOK] = partial(write_workbook, tables)
@@ -51,8 +63,7 @@ def save(
     # Whoever wrote this file, its edits have been read and are among those saved now.
     output.adopt(EDITS_FILE)
     about = state.about | {
-        "themes": state.themes,
-        "unedited_themes": unedited.themes,
+        "catalogue": asdict(unedited.catalogue),
         "edits": _digest(state.edits),
     }
     output.save({name: writers[name] for name in writers if name not in keep}, about, keep)
@@ -76,23 +87,41 @@ def opened(folder: Path) -> State:
         tables = _scanned(folder, manifest)
     about = {key: manifest[key] for key in ("models", "settings")}
     records = tables["reviews"].drop(ADDED_COLUMNS)
-    if manifest["format_version"] == 1:
-        themes, facts = version_1.opened(manifest, summary, tables)
-        load = partial(version_1.unedited, records, facts, tables, themes)
-    else:
-        themes, facts = manifest["themes"], tables.pop(_FACTS)
-        opinions, own_themes = tables.pop(_OPINIONS), manifest["unedited_themes"]
-        load = partial(Unedited, records, facts, tables["sentences"], opinions, own_themes)
-    old_comparison = None if "tags" in facts.collect_schema() else tables.get("comparison")
-    unedited = cache(lambda: replace(load(), old_comparison=old_comparison))
+    unedited = _unedited(manifest, summary, records, tables)
+    if "tags" not in unedited.facts.collect_schema():
+        unedited = replace(unedited, old_comparison=tables.get("comparison"))
     made = saved_edits(folder)
     if _digest(made) != manifest.get("edits", _digest([])):
         # They were made before edits reached the tables, or their file has been changed.
-        return concluded(unedited(), made, summary, about)
-    sentiment = tables["reviews"].select("sentiment")
-    facts = pl.concat([facts.drop("sentiment"), sentiment], how="horizontal")
-    queries = Queries(facts, tables["opinions"], records.select("row", "text"))
-    return State(tables, themes, summary, queries, made, about, unedited)
+        return concluded(unedited, made, summary, about)
+    edited = edits.applied(unedited, made)
+    tables = {name: tables[name] for name in _TABLES if name in tables}
+    tables.setdefault("mentions", edited.mentions.select(MENTIONS))
+    tables.setdefault("points", pl.LazyFrame(schema=POINTS))
+    facts = pl.concat(
+        [unedited.facts.drop("sentiment"), tables["reviews"].select("sentiment")], how="horizontal"
+    )
+    queries = Queries(facts, tables["mentions"], tables["opinions"], records.select("row", "text"))
+    return State(tables, edited.catalogue, summary, queries, made, about, unedited)
+
+
+def _unedited(
+    manifest: dict[str, Any],
+    summary: Summary,
+    records: pl.LazyFrame,
+    tables: dict[str, pl.LazyFrame],
+) -> Unedited:
+    if manifest["format_version"] == 1:
+        themes, facts = version_1.opened(manifest, summary, tables)
+        return version_2.unedited(records, facts, tables["sentences"], tables["opinions"], themes)
+    facts, opinions = tables[_FACTS], tables[_OPINIONS]
+    if manifest["format_version"] == 2:
+        themes = manifest["unedited_themes"]
+        return version_2.unedited(records, facts, tables["sentences"], opinions, themes)
+    saved = manifest["catalogue"]
+    catalogue = Catalogue(**saved | {"points": [Point(**each) for each in saved["points"]]})
+    mentions = pl.concat([tables[_MENTIONS], tables["mentions"].select("quote")], how="horizontal")
+    return Unedited(records, facts, tables["sentences"], opinions, mentions, catalogue)
 
 
 def is_large(folder: Path) -> bool:
@@ -101,7 +130,7 @@ def is_large(folder: Path) -> bool:
 
 def _scanned(folder: Path, manifest: dict[str, Any]) -> dict[str, pl.LazyFrame]:
     """Small tables are read now, so that they outlive their folder. Large ones are read on use."""
-    paths = {name: folder / f"{name}.parquet" for name in (*_TABLES, _FACTS, _OPINIONS)}
+    paths = {name: folder / f"{name}.parquet" for name in (*_TABLES, *_UNEDITED)}
     paths = {
         name: path.absolute() for name, path in paths.items() if path.name in manifest["files"]
     }

@@ -4,10 +4,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from tenor.analysis.catalogue import Catalogue
 from tenor.analysis.summary import SENTIMENTS
 from tenor.corpus.selection import Day, period
 from tenor.errors import InputError, check_choice
 from tenor.opinions.heads import POLARITIES
+from tenor.statements.heads import KINDS
+
+KIND_OF = {"negative": "complaint", "positive": "praise"}
+POLARITY = pl.col("kind").replace_strict(
+    {kind: side for side, kind in KIND_OF.items()}, default="neutral"
+)
 
 
 @dataclass(frozen=True)
@@ -15,9 +22,14 @@ class Filters:
     """What is left as None allows anything."""
 
     theme: str | None = None
-    """The review has an opinion of this theme."""
+    """The review has a mention of this theme."""
+    point: str | None = None
+    """It has a mention of the point with this id."""
+    kind: str | None = None
+    """It has a mention of this kind, which is of the theme and the point if these are named."""
     polarity: str | None = None
-    """It has an opinion of this polarity, which is of the theme if one is named."""
+    """It has an opinion of this polarity. Beside a theme, point or kind, that is the mention's:
+    a complaint is negative, praise is positive, and the other kinds are neutral."""
     sentiment: str | None = None
     item: str | None = None
     """The product, by the name that the report gives it."""
@@ -34,6 +46,11 @@ class Filters:
     def __post_init__(self) -> None:
         check_choice("polarity", self.polarity or POLARITIES[0], POLARITIES)
         check_choice("sentiment", self.sentiment or SENTIMENTS[0], SENTIMENTS)
+        check_choice("kind", self.kind or KINDS[0], KINDS)
+
+    @property
+    def names_mentions(self) -> bool:
+        return bool(self.theme or self.point or self.kind)
 
 
 _IS_REPEAT = pl.col("repeat_of").is_not_null()
@@ -45,14 +62,17 @@ class Queries:
     """Over an analysis's tables with its edits applied."""
 
     facts: pl.LazyFrame
+    all_mentions: pl.LazyFrame
     all_opinions: pl.LazyFrame
     texts: pl.LazyFrame
 
     def reviews(self, filters: Filters = EVERY_REVIEW) -> pl.LazyFrame:
         """Their facts, in order. A row that the export repeated is left out here, for everyone."""
         reviews = self.facts.filter(~_IS_REPEAT, *self._conditions(filters))
-        if filters.theme or filters.polarity:
-            reviews = among(reviews, self._of_theme(filters))
+        if filters.names_mentions:
+            reviews = among(reviews, self._named(filters))
+        elif filters.polarity:
+            reviews = among(reviews, self.all_opinions.filter(polarity=filters.polarity))
         if filters.words:
             holds = (
                 pl.col("text").str.to_lowercase().str.contains(filters.words.lower(), literal=True)
@@ -60,20 +80,25 @@ class Queries:
             reviews = among(reviews, self.texts.filter(holds))
         return reviews
 
-    def opinions(self, filters: Filters = EVERY_REVIEW) -> pl.LazyFrame:
-        """Those reviews' opinions, of the theme and polarity if these are named."""
-        return among(self._of_theme(filters), self.reviews(filters))
+    def mentions(self, filters: Filters = EVERY_REVIEW) -> pl.LazyFrame:
+        """Those reviews' mentions, of the theme, point, kind and polarity if these are named."""
+        return among(self._named(filters), self.reviews(filters))
 
-    def themed(self, themes: list[str]) -> pl.DataFrame:
-        """`index, row, theme, polarity` of every review's opinions that have one of the themes."""
-        narrow = self.all_opinions.with_row_index().select(
-            "index",
-            "row",
-            pl.col("theme").cast(pl.Enum(themes)),
-            pl.col("polarity").cast(pl.Enum(POLARITIES)),
+    def filed(self, catalogue: Catalogue) -> pl.DataFrame:
+        """`index, row, kind, point, theme, merit` of every review's mentions, as numbers."""
+        narrow = self.all_mentions.with_row_index().select(
+            *("index", "row", "merit"),
+            pl.col("kind").cast(pl.Enum(KINDS)),
+            pl.col("point").cast(pl.Enum(catalogue.ids)),
+            pl.col("theme").cast(pl.Enum(list(catalogue.themes))),
+        )
+        is_background = (pl.col("kind") == "statement") & pl.all_horizontal(
+            pl.col("point", "theme").is_null()
         )
         repeats = self.facts.filter(_IS_REPEAT).select("row")
-        return run(narrow.drop_nulls().join(repeats, on="row", how="anti", maintain_order="left"))
+        return run(
+            narrow.filter(~is_background).join(repeats, on="row", how="anti", maintain_order="left")
+        )
 
     def count(self, filters: Filters = EVERY_REVIEW) -> int:
         return height(self.reviews(filters))
@@ -83,9 +108,10 @@ class Queries:
         counts = run(self.reviews().drop_nulls(fact).group_by(fact).len())
         return counts.sort("len", fact, descending=[True, False])[fact].head(most).sort()
 
-    def _of_theme(self, filters: Filters) -> pl.LazyFrame:
-        named = {"theme": filters.theme, "polarity": filters.polarity}
-        return self.all_opinions.filter(True, **{key: each for key, each in named.items() if each})
+    def _named(self, filters: Filters) -> pl.LazyFrame:
+        named = {"theme": filters.theme, "point": filters.point, "kind": filters.kind}
+        side = filters.polarity == POLARITY if filters.polarity else True
+        return self.all_mentions.filter(side, **{key: each for key, each in named.items() if each})
 
     def _conditions(self, filters: Filters) -> list[pl.Expr]:
         equal = {"sentiment": filters.sentiment, "item": filters.item, "rating": filters.rating}

@@ -1,31 +1,28 @@
-"""An analysis's opinions with their sentences, for another job to quote."""
+"""An analysis's praise and complaints, for another job to quote."""
 
 import polars as pl
 
-from tenor.analysis.queries import run
+from tenor.analysis.edits import applied
+from tenor.analysis.queries import KIND_OF, POLARITY, run
 from tenor.analysis.state import State
 from tenor.privacy import blanked, masked
 from tenor.segmentation.cleaning import readable
 
 
 def quoted_opinions(state: State) -> pl.DataFrame:
-    """`row, theme, polarity, quote`, surest first. A sentence that is unfit to quote is null."""
-    opinions = run(
-        state.queries.opinions().select("row", "start", "theme", "polarity", "confidence")
-    )
-    opinions = opinions.drop_nulls("theme").filter(pl.col("polarity") != "neutral")
-    sentences = run(state.tables["sentences"]).select(
-        "row", "start", "offensive", first="start", last="end"
-    )
-    texts = run(state.queries.texts)
+    """`row, theme, polarity, quote`, best quote first. One that is unfit to quote is null."""
+    queries = applied(state.unedited, state.edits).queries
     said = (
-        opinions.sort("start")
-        .join_asof(sentences.sort("start"), on="start", by="row", check_sortedness=False)
-        .join(texts.with_columns(blanked(texts["text"])), on="row")
-        .sort("confidence", "row", "start", descending=True)
+        queries.mentions().drop_nulls("theme").filter(pl.col("kind").is_in(list(KIND_OF.values())))
     )
-    length = pl.col("last") - pl.col("first")
+    texts = run(queries.texts)
+    said_in = run(said).join(texts.with_columns(blanked(texts["text"])), on="row")
+    length = pl.col("end") - pl.col("start")
     is_fit = ~pl.col("offensive") & length.is_between(15, 200)
-    quote = pl.when(is_fit).then(pl.col("text").str.slice("first", length))
-    shown = quote.map_elements(lambda text: masked(readable(text)), pl.String)
-    return said.select("row", "theme", "polarity", quote=shown)
+    quote = pl.when(is_fit).then(pl.col("text").str.slice("start", length))
+    return said_in.sort("merit", "row", "start", descending=True).select(
+        "row",
+        "theme",
+        polarity=POLARITY,
+        quote=quote.map_elements(lambda text: masked(readable(text)), pl.String),
+    )

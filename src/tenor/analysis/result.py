@@ -73,6 +73,14 @@ class Result(ABC):
         return self._table("opinions")
 
     @property
+    def mentions(self) -> pl.DataFrame:
+        return self._table("mentions")
+
+    @property
+    def points(self) -> pl.DataFrame:
+        return self._table("points")
+
+    @property
     def themes(self) -> pl.DataFrame:
         return self._table("themes")
 
@@ -82,16 +90,24 @@ class Result(ABC):
 
     @property
     def trends(self) -> pl.DataFrame | None:
-        return self._table("trends") if "trends" in self._state.tables else None
+        return self._table_if_any("trends")
+
+    @property
+    def point_trends(self) -> pl.DataFrame | None:
+        return self._table_if_any("point_trends")
 
     @property
     def comparison(self) -> pl.DataFrame | None:
-        return self._table("comparison") if "comparison" in self._state.tables else None
+        return self._table_if_any("comparison")
+
+    @property
+    def point_comparison(self) -> pl.DataFrame | None:
+        return self._table_if_any("point_comparison")
 
     @property
     def theme_terms(self) -> pl.DataFrame:
         """What defines each theme. Pass it as `themes` to keep a later analysis comparable."""
-        return to_sheet(self._state.themes)
+        return to_sheet(self._state.catalogue.themes)
 
     @property
     def edits(self) -> list[Edit]:
@@ -120,6 +136,10 @@ class Result(ABC):
         """Make one theme of several `themes`, and call it `name`."""
         listed = [themes] if isinstance(themes, str) else themes
         return self._add(lambda state: editing.rename(state, listed, name))
+
+    def rename_point(self, point: str, name: str | None) -> Edit:
+        """Call the `point` with this id by a new `name`. None gives it its own name back."""
+        return self._add(lambda state: editing.point_rename(state, point, name))
 
     def correct(
         self,
@@ -173,7 +193,9 @@ class Result(ABC):
     def _checked(self, filters: Mapping[str, Any]) -> Filters:
         """A theme that is misspelt, or has been renamed, would count as none."""
         if theme := filters.get("theme"):
-            check_choice("theme", theme, list(self.state.themes))
+            check_choice("theme", theme, list(self.state.catalogue.themes))
+        if point := filters.get("point"):
+            editing.check_point(self.state, point)
         return Filters(**filters)
 
     def _add(self, make: Callable[[State], Edit]) -> Edit:
@@ -199,13 +221,16 @@ class Result(ABC):
 
     def _conclude(self, edits: list[Edit]) -> None:
         state = self._state
-        self._state = concluded(state.unedited(), edits, state.summary, state.about)
+        self._state = concluded(state.unedited, edits, state.summary, state.about)
         self._collected = {}
 
     def _table(self, name: str) -> pl.DataFrame:
         if name not in self._collected:
             self._collected[name] = run(self.state.tables[name])
         return self._collected[name]
+
+    def _table_if_any(self, name: str) -> pl.DataFrame | None:
+        return self._table(name) if name in self._state.tables else None
 
     def __repr__(self) -> str:
         counts = self.summary["counts"]

@@ -1,18 +1,18 @@
 """An analysis at one moment: its tables and findings, and what they were made from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 import polars as pl
 
+from tenor.analysis.catalogue import Catalogue
 from tenor.analysis.edits import Edit, applied
 from tenor.analysis.findings.conclusion import find
 from tenor.analysis.findings.suspects import reasons_of
 from tenor.analysis.queries import Queries
 from tenor.analysis.summary import Account, Summary
-from tenor.analysis.themes.grouping import Themes
-from tenor.analysis.unedited import Unedited
+from tenor.analysis.unedited import MENTIONS, Unedited
 from tenor.opinions.batch import OPINIONS
 
 ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect")
@@ -23,14 +23,14 @@ _OLD_COMPARISON = "The comparison is from before the edits. To renew it, run ana
 class State:
     tables: dict[str, pl.LazyFrame]
     """The documented tables, by name."""
-    themes: Themes
+    catalogue: Catalogue
+    """With the edits made."""
     summary: Summary
     queries: Queries
     edits: list[Edit]
     about: dict[str, Any]
     """The models and settings that were used."""
-    unedited: Callable[[], Unedited]
-    """Opened only when an edit or a save needs it."""
+    unedited: Unedited
 
     @property
     def has_found_themes(self) -> bool:
@@ -41,9 +41,9 @@ def concluded(
     unedited: Unedited, edits: Sequence[Edit], account: Account, about: dict[str, Any]
 ) -> State:
     """This needs no model, and depends on nothing but its arguments."""
-    edited = applied(unedited, edits, are_found=not about["settings"]["own_themes"])
+    edited = applied(unedited, edits)
     queries = edited.queries
-    findings = find(queries, edited.sentences, list(edited.themes), account)
+    findings = find(queries, edited.sentences, edited.catalogue, account)
     added = edited.facts.with_columns(suspect=reasons_of(account["rating_scale"]))
     added = added.select(ADDED_COLUMNS).cast({"sentiment": pl.String, "skipped": pl.String})
     reviews = pl.concat([edited.records, added], how="horizontal")
@@ -52,13 +52,16 @@ def concluded(
         **{name: table.lazy() for name, table in findings.tables.items()},
         "reviews": reviews.select(*first, pl.exclude(first)),
         "opinions": edited.opinions.select(*OPINIONS, "theme"),
+        "mentions": edited.mentions.select(MENTIONS),
         "sentences": edited.sentences,
     }
+    if not edited.catalogue.series:
+        # They were grouped by a model, and an analysis without points cannot group them again.
+        old = cast(Summary, account)
+        findings.summary["requests"], findings.summary["harms"] = old["requests"], old["harms"]
     if unedited.old_comparison is not None:
         tables["comparison"] = unedited.old_comparison
         findings.summary["comparison"] = cast(Summary, account)["comparison"]
         notes = [each for each in account["notes"] if each != _OLD_COMPARISON]
         findings.summary["notes"] = [*notes, _OLD_COMPARISON] if edits else notes
-    return State(
-        tables, edited.themes, findings.summary, queries, list(edits), about, lambda: unedited
-    )
+    return State(tables, edited.catalogue, findings.summary, queries, list(edits), about, unedited)

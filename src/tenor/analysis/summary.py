@@ -1,4 +1,7 @@
-"""The shape of `summary.json`, which is all that the report shows. Days are ISO text."""
+"""The shape of `summary.json`, which is all that the report shows. Days are ISO text.
+
+The keys that are not required are missing from what earlier formats saved.
+"""
 
 from typing import NotRequired, TypedDict
 
@@ -45,9 +48,30 @@ class Theme(TypedDict):
     worst_in: list[WorstGroup]
 
 
+class Point(TypedDict):
+    point: str
+    name: str
+    theme: str | None
+    kind: str
+    reviews: int
+    rate: float
+    rate_low: float
+    rate_high: float
+    impact: float | None
+    impact_low: float | None
+    impact_high: float | None
+    stars_lost: float | None
+    is_new: bool
+    quotes: list[Quote]
+    worst_in: list[WorstGroup]
+
+
 class Rise(TypedDict):
     item: str | None
-    theme: str
+    theme: str | None
+    point: NotRequired[str | None]
+    """None where the rise is a whole theme's."""
+    name: NotRequired[str]
     kind: str
     start: str
     end: str
@@ -70,6 +94,13 @@ class ThemeShare(TypedDict):
     stars: float
 
 
+class PointShare(TypedDict):
+    point: str
+    name: str
+    stars: float
+    is_commoner: bool
+
+
 class Step(TypedDict):
     before_start: str
     before_end: str
@@ -84,10 +115,21 @@ class Step(TypedDict):
     themes: float
     unexplained: float
     by_theme: list[ThemeShare]
+    by_point: NotRequired[list[PointShare]]
+
+
+class Upheaval(TypedDict):
+    """The reviews just after a shift's start, as multiples of those just before it."""
+
+    length: float
+    volume: float
+    reviews: int
+    """On the side that has fewer."""
 
 
 class Shift(Step):
     item: str | None
+    upheaval: NotRequired[Upheaval]
     q_value: float
 
 
@@ -104,6 +146,27 @@ class Change(TypedDict):
     shifts: list[Shift]
     steps: list[Step]
     cannot_tell: str | None
+
+
+class Version(TypedDict):
+    version: str
+    reviews: int
+    rating: float | None
+
+
+class FirstRise(TypedDict):
+    point: str
+    name: str
+    item: str | None
+    version: str
+    rate: float
+    earlier_rate: float
+
+
+class Versions(TypedDict):
+    versions: list[Version]
+    """In order of release."""
+    rises: list[FirstRise]
 
 
 class Cell(TypedDict):
@@ -133,6 +196,8 @@ class Comparison(TypedDict):
 class Alike(TypedDict):
     sentences: int
     quotes: list[Quote]
+    name: NotRequired[str | None]
+    """Of their point."""
 
 
 class Flagged(TypedDict):
@@ -151,6 +216,9 @@ class Headline(TypedDict):
     with_skipped: NotRequired[MeanRating | None]
     sentiment: dict[str, int]
     fix_first: list[str]
+    """Themes."""
+    first_points: NotRequired[list[str]]
+    """The names of the points to fix first."""
 
 
 class Reason(TypedDict):
@@ -188,7 +256,7 @@ class LeftOut(TypedDict):
 
 
 class Account(TypedDict):
-    """What no edit changes. The keys that are not required are missing from format 1."""
+    """What no edit changes."""
 
     source: str
     columns: dict[str, str | list[str]]
@@ -198,11 +266,16 @@ class Account(TypedDict):
     by: str | None
     sampled_from: int | None
     fixed_text: NotRequired[list[LeftOut]]
-    requests: Flagged
-    harms: Flagged
+    version_column: NotRequired[str | None]
 
 
 class Summary(Account, Headline):
+    points: NotRequired[list[Point]]
+    unfiled: NotRequired[Flagged]
+    """The reviews whose complaints all fit no point."""
+    versions: NotRequired[Versions | None]
+    requests: Flagged
+    harms: Flagged
     counts: Counts
     skipped: list[Skipped]
     themes: list[Theme]

@@ -4,18 +4,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
+import polars.selectors as cs
 
+from tenor.analysis.catalogue import Catalogue
+from tenor.analysis.earlier import RECORD
 from tenor.analysis.findings.suspects import with_suspicions
 from tenor.analysis.groups import Groups
+from tenor.analysis.points.finding import Guidance, find_points
+from tenor.analysis.points.sampling import POOL
 from tenor.analysis.queries import Queries
 from tenor.analysis.repeats import repeats_in
 from tenor.analysis.summary import SENTIMENTS
-from tenor.analysis.themes.grouping import Embed, Themes
-from tenor.analysis.themes.labelling import label_opinions
+from tenor.analysis.versions import version_in
 from tenor.corpus import Corpus
 from tenor.parts import Parts, PartsWriter
 
 COMPACT = {"sentiment": pl.Enum(SENTIMENTS), "skipped": pl.Categorical()}
+MENTIONS = "row", "start", "end", "quote", "kind", "point", "theme"
+_FOR_QUOTING = "core_start", "core_end", "offensive"
 _ROLE_TYPES = {"rating": pl.Float64, "date": pl.Date, "user": pl.String}
 
 
@@ -27,13 +33,14 @@ class Unedited:
     """`row, text`, and the input's other columns."""
     facts: pl.LazyFrame
     """A narrow row for each record, which is all that counting needs: `row, sentiment, score,
-    skipped, repeat_of, rating, date, item, segment, length, copy_of, burst, spree`, and `tags` if
-    groups are compared."""
+    skipped, repeat_of, rating, date, item, segment, length, copy_of, burst, spree`; `tags` if
+    groups are compared, and `version` if there are versions."""
     sentences: pl.LazyFrame
     opinions: pl.LazyFrame
-    """With `term, specific, private`, and the sentence's `first, last, sentence_score, flaws` and
-    `offensive`."""
-    themes: Themes
+    """With `mention`, the position among the mentions of the one that holds it."""
+    mentions: pl.LazyFrame
+    """With `core_start, core_end, offensive`, and each one's `merit` as a quote."""
+    catalogue: Catalogue
     parts: Sequence[Parts] = ()
     """What the tables are read from, which has to live as long as they do."""
     old_comparison: pl.LazyFrame | None = None
@@ -41,20 +48,23 @@ class Unedited:
 
     @property
     def queries(self) -> Queries:
-        return Queries(self.facts, self.opinions, self.records.select("row", "text"))
+        texts = self.records.select("row", "text")
+        return Queries(self.facts, self.mentions, self.opinions, texts)
 
 
 def assembled(
     corpus: Corpus,
     results: Iterable[pl.DataFrame],
     groups: Groups,
-    embed: Embed,
-    given_themes: Themes | None,
+    versions: str | None,
+    guidance: Guidance,
 ) -> Unedited:
-    """`results` has a table for each part of the corpus."""
+    """`results` has a table for each part of the corpus. `versions` names a column."""
     repeats = repeats_in(corpus)
     roles = {role: corpus.role_or_null(role, dtype) for role, dtype in _ROLE_TYPES.items()}
-    narrow, sentences, opinions, signatures = [], PartsWriter(), PartsWriter(), PartsWriter()
+    roles |= {"version": version_in(versions)} if versions else {}
+    writers = sentences, statements, opinions, signatures = [PartsWriter() for _ in range(4)]
+    narrow, before = [], 0
     for (place, records), found in zip(corpus.parts.with_places(), results, strict=True):
         facts = records.select(
             "row",
@@ -64,24 +74,45 @@ def assembled(
             length=pl.col("text").str.len_bytes(),
         ).with_columns(pl.when(pl.col("user").is_not_null()).then(pl.col("user").hash()))
         narrow.append(facts := facts.hstack(groups.of(records)))
+        count = pl.col("statements").list.len().fill_null(0).cast(pl.Int64)
         found = found.with_columns(
-            facts["row"], facts["item"].cast(pl.String), repeat=facts["repeat_of"].is_not_null()
+            facts["row"],
+            *records.select(RECORD),
+            repeat=facts["repeat_of"].is_not_null(),
+            first=before + count.cum_sum() - count,
         )
         sentences.add(_unlisted(found, "sentences"))
-        opinions.add(_unlisted(found, "opinions", "repeat", "item"))
+        said = _unlisted(found, "statements", "record", "repeat").with_columns(POOL)
+        key = pl.when(pl.col("vector").is_not_null()).then(pl.struct("vector", "pool").hash(0))
+        statements.add(guidance.earlier.filed(said.with_columns(key=key)))
+        before += len(said)
+        held = _unlisted(found, "opinions", "first")
+        opinions.add(held.with_columns(pl.col("mention") + pl.col("first")).drop("first"))
         signatures.add(found.filter(~pl.col("repeat")).select("row", "signature").drop_nulls())
-    labelled, themes = label_opinions(opinions.finish(), embed, given_themes)
-    all_facts = with_suspicions(pl.concat(narrow), signatures.finish(), corpus.rating_scale)
-    all_sentences = sentences.finish()
+    all_sentences, all_statements, all_opinions, signed = (each.finish() for each in writers)
+    all_facts = with_suspicions(pl.concat(narrow), signed, corpus.rating_scale)
+    catalogue, filed = find_points(all_statements, guidance)
+    themes = filed.select(pl.col("theme").gather(all_opinions.column("mention")))
+    mentions = _beside(all_statements.select(*MENTIONS[:5], *_FOR_QUOTING), filed)
     return Unedited(
         corpus.parts.select("row", "text", *corpus.other_columns).scan(),
         all_facts.drop("user").lazy(),
         all_sentences.scan(),
-        labelled.scan(),
-        themes,
-        (corpus.parts, all_sentences, labelled),
+        _beside(all_opinions, themes),
+        mentions,
+        catalogue,
+        (corpus.parts, all_sentences, all_statements, all_opinions),
     )
 
 
 def _unlisted(found: pl.DataFrame, column: str, *beside: str) -> pl.DataFrame:
     return found.select("row", column, *beside).drop_nulls(column).explode(column).unnest(column)
+
+
+def _beside(parts: Parts, more: pl.DataFrame) -> pl.LazyFrame:
+    """Names stay in memory as numbers, which spares writing every row once more."""
+    frames, end = [], 0
+    for frame, height in zip(parts.frames, parts.heights, strict=True):
+        own = more[end : (end := end + height)]
+        frames.append(pl.concat([frame, own.lazy()], how="horizontal"))
+    return pl.concat(frames, parallel=False).with_columns(cs.enum().cast(pl.String))

@@ -4,12 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from tenor.analysis.context import in_context, with_blanks
+from tenor.analysis.catalogue import Themes
 from tenor.analysis.groups import Groups, grouping
 from tenor.analysis.summary import Summary
-from tenor.analysis.themes.grouping import Themes
-from tenor.analysis.themes.labelling import OVERALL, with_terms
-from tenor.analysis.unedited import COMPACT, Unedited
+from tenor.analysis.unedited import COMPACT
 from tenor.corpus import Corpus
 from tenor.errors import InputError
 from tenor.parts import Parts
@@ -91,12 +89,3 @@ def _quotes_in(value: object) -> list[dict[str, Any]]:
     return (
         [quote for each in value for quote in _quotes_in(each)] if isinstance(value, list) else []
     )
-
-
-def unedited(
-    records: pl.LazyFrame, facts: pl.LazyFrame, tables: dict[str, pl.LazyFrame], themes: Themes
-) -> Unedited:
-    texts = with_blanks(*records.select("row", "text").collect())
-    opinions = in_context(texts, tables["sentences"].collect(), tables["opinions"].collect())
-    opinions = with_terms(opinions, themes.get(OVERALL, []))
-    return Unedited(records, facts, tables["sentences"], opinions.lazy(), themes)

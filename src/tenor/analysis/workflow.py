@@ -10,26 +10,29 @@ from typing import TypeVar
 
 from tenor import storage
 from tenor.analysis import extraction, format
-from tenor.analysis.findings.evidence import flagged
+from tenor.analysis.catalogue import Themes
+from tenor.analysis.earlier import Earlier, is_same_data
+from tenor.analysis.edits import Edit, edited_themes, in_series
 from tenor.analysis.groups import Groups, grouping
+from tenor.analysis.points.finding import Guidance
 from tenor.analysis.result import Result
 from tenor.analysis.state import concluded
 from tenor.analysis.store import Store
 from tenor.analysis.summary import Account
-from tenor.analysis.themes.grouping import Embed, Themes
 from tenor.analysis.themes.sheet import given_themes
-from tenor.analysis.unedited import Unedited, assembled
-from tenor.analysis.vectors import Remembering
+from tenor.analysis.unedited import assembled
+from tenor.analysis.versions import version_column
 from tenor.corpus import Corpus, Source
 from tenor.errors import InputError
 from tenor.execution.resume import Progress
-from tenor.models.embedder import EMBEDDER, MINILM
 from tenor.models.hardware import Hardware
+from tenor.models.messages import Chat
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.running import fixed_text_of
 from tenor.parts import one_ahead
 from tenor.privacy import masked
 from tenor.segmentation.fixed_text import FixedText
+from tenor.statements.model import meaning_model
 
 Made = TypeVar("Made", bound=Result)
 
@@ -45,6 +48,7 @@ class Settings:
     model: Path
     sample: int | None
     xlsx: bool
+    chat: Chat | None
     hardware: Hardware
     progress: Progress
 
@@ -71,19 +75,21 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         elif corpus.parts.folders:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="tenor-")))
         store = Store(folder, extraction.version_of(model, hardware))
-        vectors = output.work / "vectors.safetensors" if output else None
-        embed = Remembering(
-            partial(EMBEDDER, hardware=hardware), f"{EMBEDDER} {hardware.device}", vectors
-        )
         records = extraction.Records.of(corpus, fixed_text_of(whole, model, hardware))
         extraction.extract(records, store, model, hardware, settings.progress)
         results = one_ahead(store.results(records.keys, corpus.parts.heights))
-        unedited = assembled(corpus, results, groups, embed, themes)
-        account = _account(corpus, len(whole), groups, records.fixed, unedited, embed)
+        earlier = _earlier(output.folder, corpus, edits, themes is None) if output else None
+        meaning, versions = meaning_model(), version_column(corpus)
+        read = partial(meaning.phrases, hardware=hardware)
+        guidance = Guidance(earlier or Earlier(), themes, read, settings.chat)
+        unedited = assembled(corpus, results, groups, versions, guidance)
+        edits = in_series(edits, unedited.catalogue.series if earlier or themes else "")
+        account = _account(corpus, len(whole), groups, records.fixed)
+        account["version_column"] = versions
         about = {
             "models": {
                 "opinions": asdict(model.base) | {"weights": model.fingerprint},
-                "themes": asdict(MINILM),
+                "themes": asdict(meaning.encoder.base) | {"weights": meaning.fingerprint},
             },
             "settings": {
                 "by": groups.by,
@@ -95,16 +101,33 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         analysis = kind(concluded(unedited, edits, account, storage.as_json(about)))
         if output:
             analysis.save_to(output, xlsx=settings.xlsx, keep=keep)
-            embed.save(only_used=not corpus.is_selection)
+            (output.work / "vectors.safetensors").unlink(missing_ok=True)  # kept by format 2
             if not corpus.is_selection:
                 store.keep_only(records.keys)
     return analysis
 
 
-def _account(
-    corpus: Corpus, of: int, groups: Groups, fixed: FixedText, unedited: Unedited, embed: Embed
-) -> Account:
-    queries, days = unedited.queries, corpus.date_range
+def _earlier(folder: Path, corpus: Corpus, edits: list[Edit], finds_themes: bool) -> Earlier | None:
+    """The analysis in the folder, if there is one that is whole and of the same data."""
+    try:
+        state = format.opened(folder)
+    except InputError:
+        return None
+    if not is_same_data(state.queries.texts, corpus.parts):
+        return None
+    unedited, keeps_themes = state.unedited, finds_themes and state.has_found_themes
+    edited = edited_themes(unedited.catalogue, edits)
+    return Earlier.of(
+        unedited.catalogue,
+        state.queries.texts,
+        unedited.mentions,
+        edited,
+        keeps_themes=keeps_themes,
+    )
+
+
+def _account(corpus: Corpus, of: int, groups: Groups, fixed: FixedText) -> Account:
+    days = corpus.date_range
     return {
         "source": corpus.name,
         "columns": corpus.columns,
@@ -118,8 +141,6 @@ def _account(
             for column, learned in fixed.items()
             for each in learned
         ],
-        "requests": flagged(unedited.sentences.filter("request"), queries, embed),
-        "harms": flagged(unedited.sentences.filter("harm"), queries, embed),
     }
 
 

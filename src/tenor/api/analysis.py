@@ -8,7 +8,7 @@ class Analysis(Result):
     __doc__ = Result.__doc__
 
     def report(self) -> str:
-        return render(self.summary, self.trends)
+        return render(self.summary, self.trends, self.point_trends)
 
     def _repr_html_(self) -> str:
         return framed(self.report())

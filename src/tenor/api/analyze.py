@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tenor.analysis.catalogue import Themes
 from tenor.analysis.state import ADDED_COLUMNS
-from tenor.analysis.themes.grouping import Themes
 from tenor.analysis.workflow import Settings, analyse
 from tenor.api.analysis import Analysis
 from tenor.corpus import Source, read
 from tenor.corpus.selection import sampled, without_staff
 from tenor.errors import check_at_least
 from tenor.execution.resume import Progress
+from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
 from tenor.opinions.model import SHIPPED
 
@@ -30,6 +31,8 @@ def analyze(
     themes: Source | Themes | None = None,
     model: Folder | None = None,
     classifier: "ModelSource | None" = None,
+    llm: str | None = None,
+    llm_url: str | None = None,
     sample: int | None = None,
     xlsx: bool = False,
     workers: int | None = None,
@@ -49,6 +52,8 @@ def analyze(
         themes: A file or table of themes, or their names with lists of terms.
         model: The folder of an adapted opinion model.
         classifier: A classifier or its folder, whose `label` is added to the reviews.
+        llm: A language model to word the names of points and themes. None is needed.
+        llm_url: Its OpenAI-compatible endpoint, if it is not to run here.
         sample: Analyse only so many random records.
         xlsx: Also save the tables as a workbook.
         workers: How many cores to use; by default all.
@@ -58,6 +63,7 @@ def analyze(
         **columns: Passed to `tenor.read`.
     """
     check_at_least(1, sample=sample)
+    hardware = Hardware(workers, device, cluster)
     settings = Settings(
         out=None if out is None else Path(out),
         by=by,
@@ -66,7 +72,8 @@ def analyze(
         model=Path(model) if model else SHIPPED,
         sample=sample,
         xlsx=xlsx,
-        hardware=Hardware(workers, device, cluster),
+        chat=open_chat(llm, llm_url, hardware),
+        hardware=hardware,
         progress=progress or (lambda *_: None),
     )
     whole = without_staff(read(source, reserved=ADDED_COLUMNS, **columns))

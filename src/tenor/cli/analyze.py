@@ -26,6 +26,7 @@ def analyze(
     xlsx: Annotated[bool, Option("--xlsx", help="Write the tables as a workbook too.")] = False,
     *,
     reading: Options,
+    chat: Options,
     hardware: Options,
     cluster: Options,
     as_json: Json = False,
@@ -49,6 +50,7 @@ def analyze(
             sample=sample,
             xlsx=xlsx,
             progress=update,
+            **chat,
             **hardware,
             **cluster,
         )

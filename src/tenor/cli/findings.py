@@ -3,43 +3,51 @@
 from textwrap import fill, shorten
 
 from tenor.analysis.findings.quotes import plain
-from tenor.analysis.summary import Summary, Theme
+from tenor.analysis.summary import Point, Quote, Summary
+from tenor.report import findings as tell
 from tenor.report import wording
 
 _WIDTH = 100
-_SHOWN = 5
-_NOTHING = "  Nothing comes up often enough to make a theme."
+# Of the kind that the file is mostly about, and of each other kind.
+_LEADING, _OTHERS = 5, 3
+_NOTHING = "  Nothing comes up often enough to make a point."
 
 
 def findings(summary: Summary) -> str:
-    unit = wording.unit(summary)
-    lines = ["", fill(wording.accounting(summary), _WIDTH)]
-    lines += [
-        fill(line, _WIDTH) for line in (*wording.fixed_text(summary), *wording.missing(summary))
-    ]
-    lines += ["", "Top complaints"]
-    complaints = [
-        _theme(t, t["negative"], t["complaint_rate"], t["impact"], unit) + _quote(t, "negative")
-        for t in wording.complaints(summary)[:_SHOWN]
-    ]
-    lines += complaints or [_NOTHING]
-    lines += ["", "Top praise"]
-    praise = [
-        _theme(t, t["positive"], t["praise_rate"], t["praise_impact"], unit) + _quote(t, "positive")
-        for t in wording.praised(summary)[:_SHOWN]
-    ]
-    lines += praise or [_NOTHING]
+    notes = wording.accounting(summary), *wording.fixed_text(summary), *tell.missing(summary)
+    lines = ["", *(fill(line, _WIDTH) for line in notes)]
+    leading = tell.leading(summary)
+    sections = {
+        "Top complaints": tell.complaints(summary),
+        "Top requests and questions": tell.asks(summary),
+        "Most said": tell.remarks(summary),
+        "Top praise": tell.praised(summary),
+    }
+    for title, points in sorted(
+        sections.items(), key=lambda pair: not leading or pair[1] != leading
+    ):
+        shown = points[: _LEADING if points == leading else _OTHERS]
+        if shown:
+            lines += ["", title, *(_point(each, wording.unit(summary)) for each in shown)]
+        elif title == "Top complaints":
+            stray = summary["unfiled"]["groups"][:_OTHERS]
+            lines += ["", title, _NOTHING + "".join(_quote(each["quotes"]) for each in stray)]
     lines += ["", "What changed"]
-    for line, _ in wording.changes(summary):
+    for line, _ in tell.changes(summary):
         lines.append(fill(line, _WIDTH, initial_indent="  ", subsequent_indent="    "))
     return "\n".join(lines)
 
 
-def _theme(theme: Theme, reviews: int, rate: float | None, impact: float | None, unit: str) -> str:
-    line = f"  {theme['theme']}: {wording.count(reviews, 'review')} ({wording.percent(rate or 0)})"
-    return line if impact is None else f"{line}, {wording.signed(impact, 1)} {unit} each"
+def _point(point: Point, unit: str) -> str:
+    line = f"  {point['name']}{' (new)' * point['is_new']}: "
+    line += f"{wording.count(point['reviews'], 'review')} ({wording.percent(point['rate'])})"
+    if point["impact"] is not None:
+        line += f", {wording.signed(point['impact'], 1)} {unit} each"
+    return line + _quote(point["quotes"])
 
 
-def _quote(theme: Theme, side: str) -> str:
-    quotes = [plain(quote) for quote in theme["quotes"][side] if not quote["offensive"]]
-    return f"\n    “{shorten(quotes[0], _WIDTH - 6, placeholder='…')}”" if quotes else ""
+def _quote(quotes: list[Quote]) -> str:
+    texts = [plain(quote) for quote in quotes if not quote["offensive"]]
+    # A whole quote says more than the start of a better one.
+    texts.sort(key=lambda text: len(text) > _WIDTH - 6)
+    return f"\n    “{shorten(texts[0], _WIDTH - 6, placeholder='…')}”" if texts else ""

@@ -29,10 +29,14 @@ class Checkpoint(Hashable, Protocol):
 
 @dataclass(frozen=True, repr=False)
 class Adapted:
-    """A hub model plus low-rank updates (`NAME.up @ NAME.down`) and whole replacements."""
+    """A hub model plus low-rank updates (`NAME.up @ NAME.down`) and whole replacements.
+
+    A replacement in int8 has the step of each of its rows in `NAME.step`.
+    """
 
     base: HubModel
     adapter: bytes  # in the safetensors format
+    resized: tuple[tuple[str, int], ...] = ()  # settings that the replacements change
 
     @property
     def name(self) -> str:
@@ -43,7 +47,7 @@ class Adapted:
         return f"{self.base.revision} {hashlib.sha256(self.adapter).hexdigest()}"
 
     def config(self) -> dict[str, Any]:
-        return self.base.config()
+        return self.base.config() | dict(self.resized)
 
     def tokenizer(self) -> str:
         return self.base.tokenizer()
@@ -56,8 +60,8 @@ class Adapted:
                 # Double precision, so that the int8 weights do not depend on the machine's BLAS.
                 update = value.astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
                 merged[f"{layer}.weight"] = (merged[f"{layer}.weight"] + update).astype(np.float32)
-            elif not name.endswith(".down"):
-                merged[name] = value.astype(np.float32)
+            elif not name.endswith((".down", ".step")):
+                merged[name] = value.astype(np.float32) * adapter.get(f"{name}.step", 1)
         return {name: each for name, each in merged.items() if wanted(name)}
 
 

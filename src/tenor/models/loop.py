@@ -82,18 +82,26 @@ def fit(
     learning_rate: float,
     *,
     weight_decay: float = 0.01,
+    faster: tuple[Sequence[torch.nn.Parameter], float] | None = None,
     checkpoint: Path | None = None,
     history: list[Any] | None = None,
     on_step: Callable[[int, int, float], object] | None = None,
 ) -> None:
     """Take one step for each batch. A run resumes from `checkpoint` if that exists.
 
+    `faster` holds parameters that start from nothing, and their own learning rate.
     `history` is the caller's record of the run, which is saved and restored with the weights.
     """
     history = [] if history is None else history
     learned = {name: each for name, each in model.named_parameters() if each.requires_grad}
+    quick = set(faster[0]) if faster else set()
+    groups = [([each for each in learned.values() if each not in quick], learning_rate)]
+    groups += [(list(faster[0]), faster[1])] if faster else []
     optimizer = torch.optim.AdamW(
-        learned.values(), learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True
+        [{"params": own} for own, _ in groups],
+        betas=(0.9, 0.98),
+        weight_decay=weight_decay,
+        fused=True,
     )
     first, saved_at = 0, monotonic()
     if checkpoint and checkpoint.exists():
@@ -105,7 +113,8 @@ def fit(
     with mixed_precision(model):
         for step in range(first + 1, len(batches) + 1):
             share = min(step / warm_up, (len(batches) + 1 - step) / (len(batches) + 1 - warm_up))
-            optimizer.param_groups[0]["lr"] = learning_rate * share
+            for group, (_, rate) in zip(optimizer.param_groups, groups, strict=True):
+                group["lr"] = rate * share
             loss = loss_of(batches[step - 1])
             loss.backward()
             torch.nn.utils.clip_grad_norm_(learned.values(), 2.0, foreach=True)

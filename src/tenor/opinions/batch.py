@@ -40,6 +40,8 @@ OPINIONS = pl.Schema(
         "field": pl.String,
     }
 )
+# A record's sentences, and the reason for skipping it if there are none.
+Split = tuple[list[Sentence], str | None]
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,17 @@ def cut_batch(corpus: Corpus, first: int, last: int, fixed: FixedText | None = N
     )
 
 
-def start_batch(batch: Batch, reader: SentenceReader) -> Callable[[], Tables]:
-    """Hand the batch's sentences to the model. The function returned waits for the tables."""
+def split_batch(batch: Batch) -> list[Split]:
     fixed = batch.fixed or {}
     columns = [Column(each.stance is not None, fixed.get(each.name, ())) for each in batch.fields]
-    records = [
+    return [
         split_record(text, lengths, columns)
         for text, lengths in zip(batch.texts, batch.field_lengths, strict=True)
     ]
+
+
+def start_batch(batch: Batch, records: list[Split], reader: SentenceReader) -> Callable[[], Tables]:
+    """Hand the batch's sentences to the model. The function returned waits for the tables."""
     promises = reader.start(each.text for sentences, _ in records for each in sentences)
 
     def finish() -> Tables:

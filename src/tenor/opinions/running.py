@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 import polars as pl
@@ -13,7 +12,7 @@ from tenor.execution.mapping import batch_bounds, runner
 from tenor.execution.runner import Runner, Tables
 from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
-from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, start_batch
+from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, split_batch, start_batch
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
 from tenor.segmentation.fixed_text import FixedText
@@ -54,7 +53,8 @@ def read_batch(model: OpinionModel, batch: Batch, hardware: Hardware) -> Tables:
 def local_runner(model: OpinionModel, hardware: Hardware) -> Iterator[Runner]:
     """One batch is encoded while the next is split into sentences."""
     with feeding_threads(hardware.workers) as threads:
-        yield Runner(partial(start_batch, reader=SentenceReader(model, threads, hardware)), 1)
+        reader = SentenceReader(model, threads, hardware)
+        yield Runner(lambda batch: start_batch(batch, split_batch(batch), reader), 1)
 
 
 def opinions_in(texts: Sequence[str], model: OpinionModel, hardware: Hardware) -> Tables:

@@ -32,9 +32,9 @@ def rating_line(periods: Sequence[Period]) -> Line | None:
     return _line([each["start"] for each in shown], ratings, margins, low, high)
 
 
-def complaint_line(periods: Sequence[dict[str, Any]]) -> Line | None:
+def rate_line(periods: Sequence[dict[str, Any]], counted: str) -> Line | None:
     shown = [each for each in periods if each["reviews"] >= 2 * _MIN_REVIEWS]
-    rates = [each["negative"] / each["reviews"] for each in shown]
+    rates = [each[counted] / each["reviews"] for each in shown]
     if len(shown) < 3 or not any(rates):
         return None
     days = [str(each["start"]) for each in shown]

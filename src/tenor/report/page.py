@@ -10,7 +10,7 @@ from tenor import __version__
 from tenor.analysis.summary import Summary
 from tenor.classifiers.summary import Summary as TrainingSummary
 from tenor.privacy import masked, masked_pieces
-from tenor.report import charts, verdicts, wording
+from tenor.report import charts, findings, verdicts, wording
 
 
 def environment() -> Environment:
@@ -32,6 +32,7 @@ def environment() -> Environment:
     }
     templates.globals |= {
         "say": wording,
+        "tell": findings,
         "charts": charts,
         "verdicts": verdicts,
         "version": __version__,
@@ -53,16 +54,21 @@ def framed(page: str) -> str:
     return f'<iframe title="tenor" style="{style}" srcdoc="{escape(page)}"></iframe>'
 
 
-def render(summary: Summary, trends: pl.DataFrame | None) -> str:
+def render(summary: Summary, trends: pl.DataFrame | None, point_trends: pl.DataFrame | None) -> str:
     templates = environment()
-    by_theme = {} if trends is None else trends.partition_by("theme", as_dict=True)
+    anchors = {each["theme"]: f"theme-{at}" for at, each in enumerate(summary["themes"])}
     templates.globals |= {
         "s": summary,
         "unit": wording.unit(summary),
         "grain": summary["change"]["grain"],
-        "anchors": {each["theme"]: f"theme-{at}" for at, each in enumerate(summary["themes"])},
+        "anchors": anchors | {each["point"]: each["point"] for each in summary.get("points", [])},
     }
     return templates.get_template("analysis.html").render(
         rating_line=charts.rating_line(summary["change"]["periods"]),
-        lines={name: charts.complaint_line(rows.to_dicts()) for (name,), rows in by_theme.items()},
+        lines=_lines(trends, "theme", "negative") | _lines(point_trends, "point", "raising"),
     )
+
+
+def _lines(trends: pl.DataFrame | None, level: str, counted: str) -> dict[str, charts.Line | None]:
+    apart = {} if trends is None else trends.partition_by(level, as_dict=True)
+    return {name: charts.rate_line(rows.to_dicts(), counted) for (name,), rows in apart.items()}

@@ -1,15 +1,14 @@
-"""Findings as plain sentences, for the report and the terminal alike."""
+"""Numbers, dates and accounts of the data in words, for the reports and the terminal alike."""
 
 from collections.abc import Sequence
 from datetime import date
 from textwrap import shorten
 from typing import Any
 
-from tenor.analysis.summary import Alert, Shift, Step, Summary, Theme
+from tenor.analysis.summary import Summary
 from tenor.classifiers.summary import Figures
 
 Item = dict[str, Any]
-_VERBS = {"jump": "jumped", "drift": "climbed", "new": "appeared"}
 
 
 def percent(share: float) -> str:
@@ -102,89 +101,6 @@ def accounting(summary: Summary) -> str:
         parts.append(f"{count(counts['repeats'], 'row')} repeated by the export, counted once")
     parts += [f"{each['records']:,} skipped ({each['reason']})" for each in summary["skipped"]]
     return "; ".join(parts) + "."
-
-
-def complaints(summary: Summary) -> list[Theme]:
-    """The themes that have complaints, in the order in which to fix them."""
-    return [theme for theme in summary["themes"][:-1] if theme["negative"]]
-
-
-def praised(summary: Summary) -> list[Theme]:
-    themes = [theme for theme in summary["themes"][:-1] if theme["positive"]]
-    return sorted(themes, key=lambda theme: -theme["positive"])
-
-
-def fix_first(summary: Summary) -> str:
-    if not (themes := complaints(summary)):
-        return "No complaint comes up often enough to make a theme."
-    first = themes[0]
-    text = (
-        f"Fix first: {first['theme']}. It draws complaints in {count(first['negative'], 'review')} "
-        f"({percent(first['complaint_rate'] or 0)})"
-    )
-    if first["impact"] is None or first["impact"] >= 0:
-        return f"{text}."
-    return f"{text}, which rate {-first['impact']:.1f} {unit(summary)} lower than similar reviews."
-
-
-def alert(found: Alert, summary: Summary) -> str:
-    where = f" for {found['item']}" if found["item"] else ""
-    when = stretch(found["start"], found["end"], summary["change"]["grain"])
-    return (
-        f"Complaints about “{found['theme']}” {_VERBS[found['kind']]}{where}, {when}: "
-        f"{percent(found['rate'])} of reviews, "
-        f"against {percent(found['usual_rate'])} at other times."
-    )
-
-
-def shift(found: Shift, summary: Summary) -> str:
-    grain, fell = summary["change"]["grain"], found["change"] < 0
-    return (
-        f"The rating{f' of {item}' if (item := found['item']) else ''} "
-        f"{'fell' if fell else 'rose'} from {found['before_rating']:.2f} "
-        f"({stretch(found['before_start'], found['before_end'], grain)}) to {found['rating']:.2f} "
-        f"({stretch(found['start'], found['end'], grain)}). {cause(found)}"
-    )
-
-
-def cause(found: Step) -> str:
-    names = ", ".join(f"“{part['theme']}”" for part in found["by_theme"][:2])
-    if found["mix"] / found["change"] > 0.5:
-        return "That is mostly a change in which products or segments were reviewed."
-    if found["themes"] / found["change"] > 0.5:
-        return f"Most of that goes with {names}."
-    if found["themes"] / found["change"] > 0.2 and names:
-        return f"Part of that goes with {names}; the rest is not explained by any theme."
-    return "The themes do not explain it."
-
-
-def changes(summary: Summary) -> list[tuple[str, str]]:
-    """The few changes to lead with, each with the id of its evidence in the report."""
-    change = summary["change"]
-    lines = [(alert(each, summary), f"alert-{at}") for at, each in enumerate(summary["alerts"][:2])]
-    alerted = {each["item"] for each in summary["alerts"][:2]}
-    shifts = sorted(
-        enumerate(change["shifts"]),
-        key=lambda pair: (pair[1]["item"] not in alerted, pair[1]["item"] is not None),
-    )
-    lines += [(shift(each, summary), f"shift-{at}") for at, each in shifts[: 3 - len(lines)]]
-    if change["cannot_tell"]:
-        return [(change["cannot_tell"], "change"), *lines[:1]]
-    return lines or [
-        ("No complaint or rating changed by more than chance would explain.", "change")
-    ]
-
-
-def missing(summary: Summary) -> list[str]:
-    """What the data does not support."""
-    if summary["rating"] is None:
-        return ["There are no ratings, so themes are ranked by their number of complaints."]
-    if all(theme["impact"] is None for theme in summary["themes"]):
-        return [
-            "There are too few rated reviews to estimate what a complaint costs, so themes are "
-            "ranked by their number of complaints."
-        ]
-    return []
 
 
 def accuracy(figures: Figures) -> str:

@@ -1,11 +1,16 @@
 """Find complaints that jumped, drifted up or appeared, overall and within products."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tenor.analysis.findings.mentions import Mentions
 from tenor.analysis.findings.periods import Periods, running_total
+from tenor.analysis.findings.tally import Tally
 from tenor.analysis.summary import Rise
 from tenor.stats.rates import excess_chance, q_values
 from tenor.stats.regression import group_sums
@@ -16,40 +21,45 @@ MIN_COMPLAINTS = 5
 # In a large file a trifling rise is significant too.
 MIN_RATIO = 1.25
 _LENGTH_BANDS = 3
+_TOLD = 0.4
 
 
-def find_alerts(mentions: Mentions, periods: Periods) -> list[Rise]:
-    """Strongest first, from reviews that were read and have dates."""
-    windows = periods.windows()
-    if not len(windows) or mentions.reviews.is_empty():
+def find_alerts(tallies: Sequence[Tally], periods: Periods) -> list[Rise]:
+    """Strongest first. The tallies are of the same reviews, which were read and have dates."""
+    windows, reviews = periods.windows(), tallies[0].reviews
+    if not len(windows) or reviews.is_empty():
         return []
-    period = periods.number(mentions.reviews["date"])
-    lengths = mentions.reviews["length"].to_numpy()
-    band = np.searchsorted(
-        np.quantile(lengths, np.arange(1, _LENGTH_BANDS) / _LENGTH_BANDS), lengths
-    )
-
-    def tested(item: str | None, table: NDArray[np.float64]) -> list[Rise]:
-        return _scan(table, windows, periods, item, mentions.themes)
-
-    products, tests = mentions.products(least=MIN_PRODUCT), []
-    overall = np.zeros((len(periods), 3, len(mentions.themes)))
-    for item, rows in products.items():
-        table = _tally(mentions.complaints[rows], period[rows], band[rows], len(periods))
-        overall += table
-        if item and len(products) > 1:
-            tests += tested(item, table)
-    tests += tested(None, overall)
+    period, band = periods.number(reviews["date"]), length_bands(reviews)
+    products, tests = tallies[0].products(least=MIN_PRODUCT), []
+    for tally in tallies:
+        subjects = [
+            {"point": None, "name": each["theme"], **each} for each in tally.subjects.to_dicts()
+        ]
+        overall = np.zeros((len(periods), 3, len(subjects)))
+        for item, rows in products.items():
+            table = against_expected(tally.complaints[rows], period[rows], band[rows], len(periods))
+            overall += table
+            if item and len(products) > 1:
+                tests += _scan(table, windows, periods, item, subjects)
+        tests += _scan(overall, windows, periods, None, subjects)
     for test, q in zip(tests, q_values(np.array([each["p_value"] for each in tests])), strict=True):
         test["q_value"] = float(q)
     found = [test for test in tests if test["q_value"] <= FALSE_DISCOVERY_RATE]
-    return _without_echoes(sorted(found, key=lambda test: (test["p_value"], -test["complaints"])))
+    found.sort(key=lambda test: (test["p_value"], -test["complaints"]))
+    return _points_for_themes(_without_echoes(found))
 
 
-def _tally(
+def length_bands(reviews: pl.DataFrame) -> NDArray[np.intp]:
+    lengths = reviews["length"].to_numpy()
+    return np.searchsorted(
+        np.quantile(lengths, np.arange(1, _LENGTH_BANDS) / _LENGTH_BANDS), lengths
+    )
+
+
+def against_expected(
     complaints: sparse.csr_array, period: NDArray[np.intp], band: NDArray[np.intp], count: int
 ) -> NDArray[np.float64]:
-    """Periods by (complaints, complaints expected, reviews) by themes, for one product.
+    """Periods by (complaints, complaints expected, reviews) by subjects, for one product.
 
     The expectation goes by product and by length of text, so that neither a new mix of products
     nor a fashion for longer reviews looks like a change in what people say.
@@ -68,14 +78,14 @@ def _scan(
     windows: NDArray[np.intp],
     periods: Periods,
     item: str | None,
-    names: list[str],
+    subjects: list[dict[str, Any]],
 ) -> list[Rise]:
-    """The most surprising window of each theme that has enough complaints to test."""
+    """The most surprising window of each subject that has enough complaints to test."""
     running = running_total(table)
-    [themes] = np.nonzero(running[-1, 0] >= MIN_COMPLAINTS)
-    if not len(themes):
+    [columns] = np.nonzero(running[-1, 0] >= MIN_COMPLAINTS)
+    if not len(columns):
         return []
-    running = running[:, :, themes]
+    running = running[:, :, columns]
     reviews = running[:, 2, 0]
     inside, earlier = reviews[windows[:, 1]] - reviews[windows[:, 0]], reviews[windows[:, 0]]
     # A long stretch at the very start is not a rise: the rest is a fall.
@@ -93,15 +103,17 @@ def _scan(
     p_values[risen] = excess_chance(seen[risen], drawn, trials, reviews[-1])
 
     found: list[Rise] = []
-    for at, theme in enumerate(themes.tolist()):
+    for at, column in enumerate(columns.tolist()):
         best = np.lexsort((expected[:, at] - seen[:, at], p_values[:, at]))[0]
         first, after = windows[best].tolist()
         count, among = seen[best, at], size[best, at]
         found.append(
             {
                 "item": item,
-                "theme": names[theme],
-                "kind": _kind(table[:, :, theme], first, after),
+                "theme": subjects[column]["theme"],
+                "point": subjects[column]["point"],
+                "name": subjects[column]["name"],
+                "kind": _kind(table[:, :, column], first, after),
                 "start": periods.starts[first].isoformat(),
                 "end": periods.ends[after - 1].isoformat(),
                 "complaints": int(count),
@@ -130,14 +142,37 @@ def _kind(table: NDArray[np.float64], first: int, after: int) -> str:
 def _without_echoes(alerts: list[Rise]) -> list[Rise]:
     """One alert for one event: in a product if most of it lies there, else overall."""
     echoes = set()
-    overall = {alert["theme"]: at for at, alert in enumerate(alerts) if alert["item"] is None}
+    subjects = [(alert["point"], alert["theme"]) for alert in alerts]
+    overall = {subjects[at]: at for at, alert in enumerate(alerts) if alert["item"] is None}
     for at, alert in enumerate(alerts):
-        if alert["item"] is None or alert["theme"] not in overall:
+        if alert["item"] is None or (whole := overall.get(subjects[at])) is None:
             continue
-        whole = alerts[overall[alert["theme"]]]
-        if alert["start"] <= whole["end"] and whole["start"] <= alert["end"]:
-            echoes.add(overall[alert["theme"]] if _excess(alert) >= 0.7 * _excess(whole) else at)
+        if _overlap(alert, alerts[whole]):
+            echoes.add(whole if _excess(alert) >= 0.7 * _excess(alerts[whole]) else at)
     return [alert for at, alert in enumerate(alerts) if at not in echoes]
+
+
+def _points_for_themes(alerts: list[Rise]) -> list[Rise]:
+    """A theme's alert stays only if its points' own alerts leave much of the rise untold."""
+    of_points = defaultdict(list)
+    for alert in (each for each in alerts if each["point"]):
+        for item in {alert["item"], None}:
+            of_points[alert["theme"], item].append(alert)
+    overall = defaultdict(list)
+    for alert in (each for each in alerts if each["point"] and not each["item"]):
+        overall[alert["theme"]].append(alert)
+
+    def is_told(rise: Rise) -> bool:
+        own = of_points[rise["theme"], rise["item"]] + (
+            overall[rise["theme"]] if rise["item"] else []
+        )
+        return sum(_excess(each) for each in own if _overlap(each, rise)) >= _TOLD * _excess(rise)
+
+    return [alert for alert in alerts if alert["point"] or not is_told(alert)]
+
+
+def _overlap(one: Rise, other: Rise) -> bool:
+    return one["start"] <= other["end"] and other["start"] <= one["end"]
 
 
 def _excess(alert: Rise) -> float:

@@ -6,11 +6,11 @@ from typing import cast
 import polars as pl
 
 from tenor.analysis.findings.alerts import find_alerts
-from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.findings.levels import Levels
 from tenor.analysis.findings.periods import Periods, collection_doubt
 from tenor.analysis.findings.quotes import Quoter
-from tenor.analysis.findings.shifts import RatingHistory
-from tenor.analysis.findings.trends import rating_trend, theme_trends
+from tenor.analysis.findings.shifts import Priced, RatingHistory
+from tenor.analysis.findings.trends import rating_trend, trends
 from tenor.analysis.summary import Alert, Change, Period, Rise
 
 MIN_DATED = 60
@@ -18,20 +18,26 @@ MAX_ALERTS = 50
 
 
 def study_change(
-    mentions: Mentions, themes: pl.DataFrame, opinions: pl.DataFrame, quoter: Quoter
-) -> tuple[list[Alert], Change, pl.DataFrame | None]:
-    """The summary's `alerts` and `change`, and the table of theme rates over time."""
-    dated = mentions.where(pl.col("date").is_not_null())
-    dates = dated.reviews["date"]
+    levels: Levels, quoter: Quoter
+) -> tuple[list[Alert], Change, dict[str, pl.DataFrame]]:
+    """The summary's `alerts` and `change`, and the tables of rates over time."""
+    is_dated = pl.col("date").is_not_null()
+    reviews = levels.by_theme.reviews.filter(is_dated)
+    dates = reviews["date"]
     if len(dates) < MIN_DATED:
         cause = f"Only {len(dates)} reviews have dates" if len(dates) else "There are no dates"
         cause += ", so tenor cannot tell what changed."
-        return [], Change(grain=None, periods=[], shifts=[], steps=[], cannot_tell=cause), None
+        return [], Change(grain=None, periods=[], shifts=[], steps=[], cannot_tell=cause), {}
 
     doubt = collection_doubt(dates)
     periods = Periods.suiting(dates, coarse=doubt is not None)
-    history = RatingHistory(dated.where(pl.col("rating").is_not_null()), periods, themes)
-    by_period = rating_trend(dated.reviews, periods).cast({"start": pl.String})
+    is_rated = is_dated & pl.col("rating").is_not_null()
+    history = RatingHistory(
+        Priced.of(levels.by_theme.where(is_rated), levels.themes),
+        Priced.of(levels.by_point.where(is_rated), levels.points),
+        periods,
+    )
+    by_period = rating_trend(reviews, periods).cast({"start": pl.String})
     change = Change(
         grain=periods.grain,
         periods=cast(list[Period], by_period.to_dicts()),
@@ -42,17 +48,14 @@ def study_change(
         "whether complaints changed.",
     )
     del history
-    read = dated.where(pl.col("read"))
+    read = [each.where(is_dated & pl.col("read")) for each in (levels.by_point, levels.by_theme)]
     rises = [] if doubt else find_alerts(read, periods)[:MAX_ALERTS]
-    return (
-        _with_evidence(rises, dated.reviews, opinions, quoter),
-        change,
-        theme_trends(read, periods),
-    )
+    tables = {"point_trends": trends(read[0], periods), "trends": trends(read[1], periods)}
+    return _with_evidence(rises, reviews, levels.filed, quoter), change, tables
 
 
 def _with_evidence(
-    rises: list[Rise], reviews: pl.DataFrame, opinions: pl.DataFrame, quoter: Quoter
+    rises: list[Rise], reviews: pl.DataFrame, filed: pl.DataFrame, quoter: Quoter
 ) -> list[Alert]:
     alerts: list[Alert] = []
     complaints = []
@@ -65,12 +68,16 @@ def _with_evidence(
         before = scope.filter(pl.col("date") < start).select(pl.mean("rating")).collect().item()
         rating = inside.select(pl.mean("rating")).item()
         alerts.append({**rise, "rating": rating, "rating_before": before, "quotes": []})
-        said = opinions.filter(theme=rise["theme"], polarity="negative")
+        said = (
+            filed.filter(point=rise["point"])
+            if rise["point"]
+            else filed.filter(theme=rise["theme"], kind="complaint")
+        )
         complaints.append(
-            said.filter(pl.col("row").is_in(inside["row"].implode())).select("index", alert=number)
+            said.filter(pl.col("row").is_in(inside["row"].implode())).with_columns(alert=number)
         )
     if complaints:
-        quotes = quoter.typical(quoter.candidates(pl.concat(complaints), ["alert"]), ["alert"], 5)
+        quotes = quoter.typical(pl.concat(complaints), ["alert"], 5)
         for number, alert in enumerate(alerts):
             alert["quotes"] = quotes[number,]
     return alerts

@@ -1,10 +1,11 @@
-"""Set groups of reviews side by side on the same themes."""
+"""Set groups of reviews side by side on the same points or themes."""
 
 import numpy as np
 import polars as pl
 
 from tenor.analysis.findings.alerts import FALSE_DISCOVERY_RATE
-from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.findings.tally import Tally
+from tenor.analysis.versions import in_release_order
 from tenor.stats.rates import at_least, q_values, wilson_interval
 from tenor.stats.regression import group_sums
 
@@ -49,36 +50,34 @@ def membership(reviews: pl.DataFrame) -> pl.DataFrame:
     return members.unique(["index", "group"], maintain_order=True) if has_several else members
 
 
-def compare(mentions: Mentions, members: pl.DataFrame) -> pl.DataFrame:
-    """A row for each group and theme, largest group first."""
+def compare(tally: Tally, members: pl.DataFrame, *, are_versions: bool) -> pl.DataFrame:
+    """A row for each group and subject: largest group first, or versions in order of release."""
     rows = members["index"].to_numpy()
     groups = (
-        members.with_columns(rating=mentions.reviews["rating"].gather(rows))
+        members.with_columns(rating=tally.reviews["rating"].gather(rows))
         .group_by("group")
         .agg(reviews=pl.len().cast(pl.Int64), rating=pl.mean("rating"))
         .cast({"group": pl.String})
         .sort(pl.col("group") == POOLED, -pl.col("reviews"), "group")
     )
+    if are_versions:
+        groups = groups.sort(pl.col("group").cast(pl.Enum(in_release_order(groups["group"]))))
     number = (
         members["group"].cast(pl.Enum(groups["group"])).to_physical().to_numpy().astype(np.intp)
     )
     sizes = groups["reviews"].to_numpy()[:, None]
-    table = groups.join(
-        pl.Series("theme", mentions.themes, pl.String).to_frame(),
-        how="cross",
-        maintain_order="left_right",
-    )
-    sides = ("negative", "complaint", mentions.complaints), ("positive", "praise", mentions.praise)
-    for polarity, name, flags in sides:
+    table = groups.join(tally.subjects, how="cross", maintain_order="left_right")
+    sides = [("negative", "complaint_", tally.complaints), ("positive", "praise_", tally.praise)]
+    for count, name, flags in [("raising", "", tally.mentioned)] if tally.has_points else sides:
         hits, total = group_sums(flags[rows], number, len(groups)), flags.sum(0)
         low, high = wilson_interval(hits, sizes)
         q = q_values(at_least(hits, total, sizes / flags.shape[0]).ravel())
         columns = {
-            polarity: hits,
-            f"{name}_rate": hits / sizes,
-            f"{name}_rate_low": low,
-            f"{name}_rate_high": high,
-            f"{name}_stands_out": q <= FALSE_DISCOVERY_RATE,
+            count: hits,
+            f"{name}rate": hits / sizes,
+            f"{name}rate_low": low,
+            f"{name}rate_high": high,
+            f"{name}stands_out": q <= FALSE_DISCOVERY_RATE,
         }
         table = table.with_columns(pl.Series(key, each.ravel()) for key, each in columns.items())
     return table

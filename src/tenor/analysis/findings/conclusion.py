@@ -1,15 +1,17 @@
-"""From an analysis's opinions to its findings: tables, and a summary with the evidence."""
+"""From an analysis's mentions to its findings: tables, and a summary with the evidence."""
 
 from dataclasses import dataclass
 from typing import cast
 
 import polars as pl
+import polars.selectors as cs
 
-from tenor.analysis.findings import comparison, evidence
+from tenor.analysis.catalogue import Catalogue
+from tenor.analysis.findings import comparison, evidence, flagged
 from tenor.analysis.findings.change import study_change
-from tenor.analysis.findings.impact import theme_table
-from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.findings.levels import Levels
 from tenor.analysis.findings.quotes import Quoter
+from tenor.analysis.findings.releases import study_versions
 from tenor.analysis.findings.suspects import is_suspect, suspect_table
 from tenor.analysis.queries import EVERY_RECORD, Queries, height, run
 from tenor.analysis.summary import Account, Comparison, Counts, Skipped, Summary
@@ -23,24 +25,22 @@ class Findings:
 
 
 def find(
-    queries: Queries, sentences: pl.LazyFrame, themes: list[str], account: Account
+    queries: Queries, sentences: pl.LazyFrame, catalogue: Catalogue, account: Account
 ) -> Findings:
-    """Only a few numbers for each review and opinion are held in memory."""
+    """Only a few numbers for each review and mention are held in memory."""
     records, scale = queries.reviews(EVERY_RECORD), account["rating_scale"]
     reviews = run(
         records.select(
             *("row", "sentiment", "rating", "date", "item", "segment", "length"),
+            cs.by_name("version", require_all=False),
             read=pl.col("skipped").is_null(),
             suspect=is_suspect(scale),
         )
     )
-    opinions = queries.themed(themes)
-    mentions, quoter = Mentions.count(reviews, opinions, themes), Quoter(queries)
-    table = theme_table(mentions)
-    compared, groups = _compare(queries, mentions, table, opinions)
-    described = evidence.describe_themes(table, opinions, compared, quoter)
-    alerts, change, trends = study_change(mentions, table, opinions, quoter)
-    del opinions
+    levels, quoter = Levels.of(reviews, queries.filed(catalogue), catalogue), Quoter(queries)
+    compared, groups = _compare(queries, levels, account)
+    described = evidence.describe_themes(levels, compared.get("comparison"), quoter)
+    alerts, change, trends = study_change(levels, quoter)
     suspects = run(suspect_table(records, scale))
     skipped = run(records.drop_nulls("skipped").select("row", reason="skipped"))
     by_reason = skipped.group_by("reason", maintain_order=True).agg(
@@ -57,24 +57,32 @@ def find(
             opinions=height(queries.all_opinions),
         ),
         "skipped": cast(list[Skipped], by_reason.to_dicts()),
-        **evidence.headline(reviews, table),
+        **evidence.headline(levels),
+        "points": evidence.describe_points(levels, compared.get("point_comparison"), quoter),
+        "unfiled": flagged.unfiled(levels, quoter),
         "themes": described,
         "alerts": alerts,
         "change": change,
+        "versions": study_versions(levels.by_point),
         "comparison": groups,
-        "suspects": evidence.describe_suspects(suspects, mentions, sentences, quoter),
+        "requests": flagged.requests(levels, quoter),
+        "harms": flagged.harms(sentences, queries, catalogue),
+        "suspects": evidence.describe_suspects(suspects, levels, sentences, quoter),
     }
-    optional = {"trends": trends, "comparison": compared}
-    tables = {"themes": evidence.with_summaries(table, described), "suspects": suspects}
-    tables |= {name: each for name, each in optional.items() if each is not None}
+    themes = evidence.with_summaries(levels.themes, described)
+    tables = {"points": levels.points, "themes": themes, "suspects": suspects, **trends, **compared}
     return Findings(tables, as_json(summary))
 
 
 def _compare(
-    queries: Queries, mentions: Mentions, themes: pl.DataFrame, opinions: pl.DataFrame
-) -> tuple[pl.DataFrame | None, Comparison | None]:
-    if "tags" not in queries.facts.collect_schema() or not mentions.reviews["read"].any():
-        return None, None
+    queries: Queries, levels: Levels, account: Account
+) -> tuple[dict[str, pl.DataFrame], Comparison | None]:
+    if "tags" not in queries.facts.collect_schema() or not levels.by_theme.reviews["read"].any():
+        return {}, None
     members = comparison.membership(run(queries.reviews().select("row", "tags")))
-    compared = comparison.compare(mentions.where(pl.col("read")), members)
-    return compared, evidence.describe_groups(compared, themes, opinions, members, Quoter(queries))
+    are_versions = account["by"] == account.get("version_column")
+    tables = {
+        name: comparison.compare(tally.where(pl.col("read")), members, are_versions=are_versions)
+        for name, tally in (("comparison", levels.by_theme), ("point_comparison", levels.by_point))
+    }
+    return tables, evidence.describe_groups(tables["comparison"], levels, members, Quoter(queries))

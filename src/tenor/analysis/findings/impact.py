@@ -1,45 +1,85 @@
-"""How often each theme comes up, and the stars that go with its complaints and its praise."""
+"""How often each point and theme comes up, and the stars that go with it."""
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tenor.analysis.findings.mentions import Mentions
+from tenor.analysis.catalogue import OVERALL, Catalogue
+from tenor.analysis.findings.tally import Tally
 from tenor.stats.rates import wilson_interval
 from tenor.stats.regression import within_groups
 
 MIN_RATED = 30
 MIN_MENTIONS = 5
 MIN_PRODUCT = 5
+_IMPACT = "impact", "impact_low", "impact_high"
+POINTS = pl.Schema(
+    dict.fromkeys(("point", "name", "theme", "kind"), pl.String)
+    | {"reviews": pl.Int64}
+    | dict.fromkeys(("rate", "rate_low", "rate_high", *_IMPACT, "stars_lost"), pl.Float64)
+    | {"is_new": pl.Boolean}
+)
+_COST = pl.col("stars_lost").fill_null(0).clip(0).round(9)
 
 
-def theme_table(mentions: Mentions) -> pl.DataFrame:
+def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
+    """A row for each point: in the order in which to fix them, then praise, then verdicts."""
+    total = max(int(tally.reviews["read"].sum()), 1)
+    counts = dict(filed.group_by("point").agg(pl.n_unique("row")).iter_rows())
+    rows = [
+        (p.id, p.name, p.theme, p.kind, counts.get(p.id, 0), p.is_new) for p in catalogue.points
+    ]
+    known = {name: POINTS[name] for name in (*POINTS.names()[:5], "is_new")}
+    table = pl.DataFrame(rows, known, orient="row")
+    low, high = wilson_interval(table["reviews"].to_numpy(), np.array(total))
+    effects = pl.DataFrame(_effects(tally)).fill_nan(None)
+    effects = effects.select(
+        *(pl.coalesce(name, f"praise_{name}") for name in _IMPACT), point=tally.subjects["point"]
+    )
+    is_praise = pl.col("kind") == "praise"
+    return (
+        table.with_columns(rate=pl.col("reviews") / total, rate_low=low, rate_high=high)
+        .join(effects, on="point", how="left")
+        .with_columns(stars_lost=pl.when(~is_praise).then(-pl.col("impact") * pl.col("rate")))
+        .sort(
+            pl.col("theme").eq_missing(OVERALL),
+            is_praise,
+            -_COST,
+            -pl.col("reviews"),
+            "name",
+            "point",
+        )
+        .select(POINTS.names())
+    )
+
+
+def theme_table(tally: Tally) -> pl.DataFrame:
     """A row for each theme, in the order in which to fix them."""
-    total = max(int(mentions.reviews["read"].sum()), 1)
-    negative, positive = mentions.complaints.sum(0), mentions.praise.sum(0)
+    total = max(int(tally.reviews["read"].sum()), 1)
+    negative, positive = tally.complaints.sum(0), tally.praise.sum(0)
     low, high = wilson_interval(negative, np.array(total))
     table = pl.DataFrame(
         {
-            "theme": pl.Series(mentions.themes, dtype=pl.String),
-            "reviews": mentions.mentioned.sum(0),
+            "theme": tally.subjects["theme"],
+            "reviews": tally.mentioned.sum(0),
             "positive": positive,
             "negative": negative,
             "complaint_rate": negative / total,
             "complaint_rate_low": low,
             "complaint_rate_high": high,
             "praise_rate": positive / total,
-            **_effects(mentions.where(pl.col("read") & pl.col("rating").is_not_null())),
+            **_effects(tally),
         }
     )
     table = table.fill_nan(None).with_columns(
         stars_lost=-pl.col("impact") * pl.col("complaint_rate"),
         stars_gained=pl.col("praise_impact") * pl.col("praise_rate"),
     )
-    order = pl.col("stars_lost").fill_null(0).clip(0).round(9), "negative", "reviews"
-    return table.sort(order, descending=True, maintain_order=True)
+    return table.sort(_COST, "negative", "reviews", descending=True, maintain_order=True)
 
 
-def _effects(rated: Mentions) -> dict[str, np.ndarray]:
+def _effects(tally: Tally) -> dict[str, np.ndarray]:
+    rated = tally.where(pl.col("read") & pl.col("rating").is_not_null())
     sides = rated.complaints, rated.praise
     estimable = np.concatenate([side.sum(0) for side in sides]) >= MIN_MENTIONS
     estimates = np.full((3, len(estimable)), np.nan)

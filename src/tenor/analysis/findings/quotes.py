@@ -1,54 +1,51 @@
-"""Choose the sentences that stand for a finding, in reviewers' own words."""
+"""Choose the statements that stand for a finding, in reviewers' own words."""
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from tenor.analysis.queries import Queries, run
-from tenor.analysis.summary import Alike, Quote
-from tenor.analysis.themes.grouping import Embed, cluster
+from tenor.analysis.summary import Quote
 from tenor.privacy import blanked, masked_pieces
 from tenor.segmentation.cleaning import readable
 
-_CANDIDATES = 1000
-_GROUPED = 500
-_ALIKE = 0.5
+# So many times the quotes that are shown are fetched, since some repeat a review or a text.
+_SPARE = 3
 
 
 class Quoter:
-    """Fetches only the opinions and texts that may be quoted."""
+    """Fetches only the mentions and texts that may be quoted."""
 
     def __init__(self, queries: Queries) -> None:
         self._queries = queries
 
-    def candidates(self, opinions: pl.DataFrame, by: list[str]) -> pl.DataFrame:
-        """A sample of each group's opinions, in full and with their `merit` as quotes.
+    def typical(self, filed: pl.DataFrame, by: list[str], count: int) -> dict[Any, list[Quote]]:
+        """For each group, the best statement of each of its commonest points, then the next best.
 
-        `opinions` has the columns `by`, and each one's `index` among all the opinions.
+        `filed` has the columns `by`, and each mention's `index`, `point` and `merit`.
         """
-        drawn = opinions.group_by(by).agg(pl.col("index").shuffle(0).head(_CANDIDATES))
-        drawn = drawn.explode("index").with_columns(cs.enum().cast(pl.String))
-        every = self._queries.all_opinions.with_row_index()
-        whole = run(every.filter(pl.col("index").is_in(drawn["index"].implode())))
-        side = pl.when(pl.col("polarity") == "negative").then(-1).otherwise(1)
-        merit = pl.col("confidence") + side * pl.col("sentence_score") - pl.col("flaws")
-        whole = whole.with_columns(merit=merit).drop(by, strict=False)
-        return drawn.join(whole, on="index").sort("index", *by)
-
-    def typical(
-        self, candidates: pl.DataFrame, by: list[str], count: int
-    ) -> dict[Any, list[Quote]]:
-        """For each group, the best sentence for each of its commonest terms, then the next best."""
-        within = [*by, "term"]
+        within = list(dict.fromkeys([*by, "point"]))
+        best = pl.col("index", "merit").top_k_by(
+            ["merit", "index"], _SPARE * count, reverse=[False, True]
+        )
+        top = (
+            filed.group_by(within).agg(best, said=pl.len()).explode("index", "merit").sort("index")
+        )
         turn = pl.col("merit").rank("ordinal", descending=True).over(within)
-        priority = pl.len().over(within).log() - 1.5 * turn + 4 * pl.col("merit")
+        said = pl.when(pl.col("point").is_null()).then(1).otherwise("said")
+        top = top.with_columns(priority=said.log() - 1.5 * turn + pl.col("merit"))
+        top = top.sort("priority", descending=True, maintain_order=True)
+        top = top.filter(pl.int_range(pl.len()).over(by) < _SPARE * count)
+        every = self._queries.all_mentions.with_row_index().drop(
+            "point", "merit", *by, strict=False
+        )
+        whole = run(every.filter(pl.col("index").is_in(top["index"].implode())))
         chosen = (
-            candidates.with_columns(priority=priority)
-            .filter(pl.col("priority").rank("ordinal", descending=True).over(by) <= 2 * count)
-            .sort("priority", descending=True, maintain_order=True)
+            top.with_columns(cs.enum().cast(pl.String))
+            .join(whole, on="index", maintain_order="left")
             .unique([*by, "row"], keep="first", maintain_order=True)
+            .filter(pl.col("quote").str.to_lowercase().is_first_distinct().over(by))
             .filter(pl.int_range(pl.len()).over(by) < count)
         )
         quotes: dict[Any, list[Quote]] = {}
@@ -57,7 +54,7 @@ class Quoter:
         return quotes
 
     def quotes(self, spans: pl.DataFrame) -> list[Quote]:
-        """For rows with a sentence's `first` and `last`, and maybe an opinion to mark in it."""
+        """For rows with a `start` and an `end`, and maybe a core to mark between them."""
         if spans.is_empty():
             return []
         wanted = pl.col("row").is_in(spans["row"].implode())
@@ -82,39 +79,14 @@ class Quoter:
             )
         return quotes
 
-    def alike(self, sentences: pl.DataFrame, embed: Embed, groups: int) -> list[Alike]:
-        """Sentences that say much the same, in groups, largest first, from an even sample."""
-        sample = sentences.gather_every(-(-len(sentences) // _GROUPED) or 1)
-        quotes = self.quotes(sample.rename({"start": "first", "end": "last"}))
-        vectors = embed([plain(quote) for quote in quotes])
-        labels = cluster(vectors, np.ones(len(quotes)), _ALIKE)
-        found: list[Alike] = []
-        for label in np.argsort(-np.bincount(labels), kind="stable")[:groups]:
-            if len(members := np.flatnonzero(labels == label)):
-                central = np.argsort(
-                    -(vectors[members] @ vectors[members].mean(0)).round(4), kind="stable"
-                )
-                found.append(
-                    {
-                        "sentences": round(len(members) * len(sentences) / len(sample)),
-                        "quotes": [quotes[at] for at in members[central[:5]]],
-                    }
-                )
-        return found
-
 
 def plain(quote: Quote) -> str:
     return "".join(text for text, _ in quote["parts"])
 
 
 def _parts(text: str, span: dict[str, Any]) -> list[tuple[str, bool]]:
-    """The sentence in pieces, each with whether it is the aspect or the words said of it."""
-    marks = [(span["start"], span["end"])] if span.get("aspect") else []
-    marks += [(span["phrase_start"], span["phrase_end"])] if span.get("phrase") else []
-    parts, done = [], span["first"]
-    for start, end in sorted(marks):
-        start = max(start, done)
-        parts += [(text[done:start], False), (text[start:end], True)]
-        done = max(end, done)
-    parts.append((text[done : span["last"]], False))
-    return masked_pieces([(readable(piece), marked) for piece, marked in parts])
+    """The statement in pieces, each with whether it is the core."""
+    start, end = span["start"], span["end"]
+    first, last = span.get("core_start", start), span.get("core_end", start)
+    pieces = (text[start:first], False), (text[first:last], True), (text[last:end], False)
+    return masked_pieces([(readable(piece), marked) for piece, marked in pieces])

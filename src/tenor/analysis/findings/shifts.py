@@ -1,4 +1,6 @@
-"""Find changes in the rating, and split each into product mix, themes and the rest."""
+"""Find changes in the rating, and split each into product mix, what people say, and the rest."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -7,9 +9,10 @@ from scipy import special
 
 from tenor.analysis.findings.alerts import FALSE_DISCOVERY_RATE, MIN_PRODUCT
 from tenor.analysis.findings.impact import MIN_PRODUCT as MIN_GROUP
-from tenor.analysis.findings.mentions import Mentions
 from tenor.analysis.findings.periods import Periods, running_total
-from tenor.analysis.summary import Shift, Step
+from tenor.analysis.findings.tally import Tally
+from tenor.analysis.summary import Shift, Step, Upheaval
+from tenor.stats import Numbers
 from tenor.stats.rates import q_values
 from tenor.stats.regression import group_sums
 
@@ -17,21 +20,35 @@ MIN_REVIEWS = 20
 MAX_SHIFTS = 10
 # Of the ratings' standard deviation: about a tenth of a star.
 _MIN_SIZE = 0.1
+# The reviews' number and length are compared over so many periods on each side of a shift's start.
+_AROUND = 3
 
 Rows = NDArray[np.intp]
 
 
-class RatingHistory:
-    """Reviews that have ratings and dates, and what each theme's mentions are worth in stars."""
+@dataclass(frozen=True)
+class Priced:
+    tally: Tally
+    impacts: tuple[Numbers, Numbers]
+    """Of a complaint and of praise, for each subject."""
 
-    def __init__(self, mentions: Mentions, periods: Periods, themes: pl.DataFrame) -> None:
-        self._mentions, self._periods = mentions, periods
-        self._period = periods.number(mentions.reviews["date"])
-        self._ratings = mentions.reviews["rating"].to_numpy()
-        self._groups = mentions.groups("item", "segment", least=MIN_GROUP)
-        order = pl.Series("theme", mentions.themes, pl.String).to_frame()
-        effects = order.join(themes, on="theme", how="left", maintain_order="left").fill_null(0)
-        self._worth = effects["impact"].to_numpy(), effects["praise_impact"].to_numpy()
+    @classmethod
+    def of(cls, tally: Tally, table: pl.DataFrame) -> "Priced":
+        on = tally.subjects.columns[0]
+        effects = tally.subjects.join(table, on=on, how="left", maintain_order="left").fill_null(0)
+        praise = effects["impact" if tally.has_points else "praise_impact"]
+        return cls(tally, (effects["impact"].to_numpy(), praise.to_numpy()))
+
+
+class RatingHistory:
+    """Reviews that have ratings and dates, and what each point and theme is worth in stars."""
+
+    def __init__(self, themes: Priced, points: Priced, periods: Periods) -> None:
+        self._themes, self._points, self._periods = themes, points, periods
+        self._tally = tally = themes.tally
+        self._period = periods.number(tally.reviews["date"])
+        self._ratings = tally.reviews["rating"].to_numpy()
+        self._groups = tally.groups("item", "segment", least=MIN_GROUP)
 
     def steps(self) -> list[Step]:
         """Each period against the one before it."""
@@ -45,7 +62,7 @@ class RatingHistory:
 
     def shifts(self) -> list[Shift]:
         """Stretches whose rating differs from all that came before, by more than chance."""
-        products = self._mentions.products(least=MIN_PRODUCT)
+        products = self._tally.products(least=MIN_PRODUCT)
         scopes = {item: rows for item, rows in products.items() if item and len(products) > 1}
         tests = [
             (item, *found)
@@ -54,7 +71,12 @@ class RatingHistory:
         ]
         q = q_values(np.array([p_value for _, p_value, _, _ in tests]))
         return [
-            {"item": tests[at][0], **self._split(*tests[at][2:]), "q_value": float(q[at])}
+            {
+                "item": tests[at][0],
+                **self._split(*tests[at][2:]),
+                "upheaval": self._upheaval(*tests[at][2:]),
+                "q_value": float(q[at]),
+            }
             for at in np.argsort(q, kind="stable")[:MAX_SHIFTS]
             if q[at] <= FALSE_DISCOVERY_RATE
         ]
@@ -90,11 +112,24 @@ class RatingHistory:
         sizes, ratings = np.bincount(groups), self._ratings[rows]
         drift = np.bincount(groups, contrast) / sizes
         mix = drift @ np.bincount(groups, ratings)
-        parts = np.zeros(len(self._mentions.themes))
-        sides = self._mentions.complaints, self._mentions.praise
-        for flags, worth in zip(sides, self._worth, strict=True):
-            change = contrast @ (own := flags[rows])
-            parts += worth * (change - drift @ group_sums(own, groups, len(sizes)))
+
+        def parts_of(priced: Priced) -> Numbers:
+            sides = priced.tally.complaints[rows], priced.tally.praise[rows]
+            changes = (
+                contrast @ own - drift @ group_sums(own, groups, len(sizes)) for own in sides
+            )
+            return np.sum(
+                [each * worth for each, worth in zip(changes, priced.impacts, strict=True)], 0
+            )
+
+        def largest(parts: Numbers) -> list[int]:
+            along = parts * np.sign(contrast @ ratings)
+            return [
+                at for at in np.argsort(-along, kind="stable")[:3].tolist() if along[at] >= 0.005
+            ]
+
+        parts, of_points = parts_of(self._themes), parts_of(self._points)
+        points, worth = self._points.tally.subjects, self._points.impacts[0]
         return {
             "before_start": self._first_day(before),
             "before_end": self._last_day(before),
@@ -109,11 +144,39 @@ class RatingHistory:
             "themes": float(parts.sum()),
             "unexplained": float(contrast @ ratings - mix - parts.sum()),
             "by_theme": [
-                {"theme": self._mentions.themes[at], "stars": float(parts[at])}
-                for at in np.argsort(-parts * np.sign(contrast @ ratings), kind="stable")[:3]
-                if parts[at] * np.sign(contrast @ ratings) >= 0.005
+                {"theme": self._tally.subjects["theme"][at], "stars": float(parts[at])}
+                for at in largest(parts)
+            ],
+            "by_point": [
+                {
+                    "point": points["point"][at],
+                    "name": points["name"][at],
+                    "stars": float(of_points[at]),
+                    "is_commoner": bool(of_points[at] * worth[at] > 0),
+                }
+                for at in largest(of_points)
             ],
         }
+
+    def _upheaval(self, before: Rows, after: Rows) -> Upheaval:
+        """A prompt to rate, or a campaign, brings other reviewers, and so other ratings."""
+        start = self._period[after].min()
+        first = max(min(start - _AROUND, self._period[before].max()), self._period[before].min())
+        last = min(start + _AROUND - 1, self._period[after].max())
+        dates = self._tally.reviews["date"].to_physical().to_numpy()
+        days = np.array(
+            [self._periods.starts[first], self._periods.starts[start], self._periods.ends[last]],
+            "M8[D]",
+        )
+        # The export may begin or end in the middle of a period.
+        opens, turns, closes = days.astype(np.int64).clip(dates.min(), dates.max())
+        before, after = before[self._period[before] >= first], after[self._period[after] <= last]
+        lengths = self._tally.reviews["length"].to_numpy()
+        return Upheaval(
+            length=float(np.median(lengths[after]).clip(1) / np.median(lengths[before]).clip(1)),
+            volume=float(len(after) / (closes + 1 - turns) / (len(before) / (turns - opens))),
+            reviews=min(len(before), len(after)),
+        )
 
     def _first_day(self, rows: Rows) -> str:
         return str(self._periods.starts[self._period[rows].min()])

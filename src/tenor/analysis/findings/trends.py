@@ -1,10 +1,10 @@
-"""The rating and each theme's rates, period by period."""
+"""The rating and the rates of each point and theme, period by period."""
 
 import numpy as np
 import polars as pl
 
-from tenor.analysis.findings.mentions import Mentions
 from tenor.analysis.findings.periods import Periods
+from tenor.analysis.findings.tally import Tally
 from tenor.stats.regression import group_sums
 
 
@@ -21,16 +21,19 @@ def rating_trend(reviews: pl.DataFrame, periods: Periods) -> pl.DataFrame:
     )
 
 
-def theme_trends(mentions: Mentions, periods: Periods) -> pl.DataFrame:
-    """`theme, start, end, reviews, negative, positive`, from reviews that were read."""
-    period, count = periods.number(mentions.reviews["date"]), len(mentions.themes)
-    return pl.DataFrame(
+def trends(tally: Tally, periods: Periods) -> pl.DataFrame:
+    """A row for each subject and period, from reviews that were read."""
+    period = periods.number(tally.reviews["date"])
+    spans = pl.DataFrame(
         {
-            "theme": pl.Series(np.repeat(mentions.themes, len(periods)).tolist(), dtype=pl.String),
-            "start": pl.Series(periods.starts * count, dtype=pl.Date),
-            "end": pl.Series(periods.ends * count, dtype=pl.Date),
-            "reviews": np.tile(np.bincount(period, minlength=len(periods)), count),
-            "negative": group_sums(mentions.complaints, period, len(periods)).T.ravel(),
-            "positive": group_sums(mentions.praise, period, len(periods)).T.ravel(),
+            "start": pl.Series(periods.starts, dtype=pl.Date),
+            "end": pl.Series(periods.ends, dtype=pl.Date),
+            "reviews": np.bincount(period, minlength=len(periods)),
         }
+    )
+    sides = {"negative": tally.complaints, "positive": tally.praise}
+    counted = {"raising": tally.mentioned} if tally.has_points else sides
+    return tally.subjects.join(spans, how="cross", maintain_order="left_right").with_columns(
+        pl.Series(name, group_sums(flags, period, len(periods)).T.ravel())
+        for name, flags in counted.items()
     )

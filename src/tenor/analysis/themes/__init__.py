@@ -1,1 +1,1 @@
-"""Group opinions into themes."""
+"""Gather points under themes, which are found or are the user's own."""

@@ -5,8 +5,7 @@ import re
 
 import polars as pl
 
-from tenor.analysis.themes.grouping import Themes
-from tenor.analysis.themes.labelling import OVERALL
+from tenor.analysis.catalogue import OVERALL, Themes
 from tenor.corpus import Source, read_table
 from tenor.errors import InputError
 

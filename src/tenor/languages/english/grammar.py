@@ -14,8 +14,23 @@ PAUSES = ("\n", "; ", ".", " but ", ", ", " and ", " ")
 CLAUSE_BREAK = re.compile(
     r"[,;:()](?:\s|$)|\s[-–—(]+\s*|\b(?:but|however|although|though|whereas|except)\b,?", re.I
 )
+# Between two statements of one sentence, and what the second does not start with.
+BETWEEN_STATEMENTS = re.compile(rf"(?:,? (?:and|so|&)(?= )|{CLAUSE_BREAK.pattern})", re.I)
+LEADING_JOINER = re.compile(r"(?:[\s,;:()&–—-]|\b(?:and|but|so|however)\b)+", re.I)
+# A name reads as a headline does: "App keeps crashing", "Can't sign in".
+DROPPED_FROM_A_NAME = re.compile(
+    r"(?i)^(?:(?:and|but|so|also|now|then|just),? )*"
+    r"(?:the |an? |I (?=(?:can'?t|cannot|couldn'?t) ))?"
+)
 # An answer that only names the thing liked or disliked.
 BARE_ANSWER = re.compile(r"(?:(?:the|my|our|its|their) )?(\w+(?: \w+)?)\W*", re.IGNORECASE)
+
+_CODE = r"((?:[a-z]{1,5}[-_]?\d|\d{3})[a-z\d]{0,8}(?:[-_]\d{1,5})?)"
+# Polars reads it.
+ERROR_CODE = (
+    rf"(?i)\b(?:error|err|fault|code)s?(?:\W+(?:code|number|no|message|is|says|reads))*\W+{_CODE}\b"
+    rf"|\b{_CODE}\W+(?:error|fault)"
+)
 
 FIRST_PERSON = re.compile(r"(?i)\b(?:i|me|my)\b")
 ASKING = re.compile(r"(?i)\bplease\b")

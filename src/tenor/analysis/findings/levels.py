@@ -1,0 +1,34 @@
+"""The same reviews counted by point and by theme, with the table of each."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from tenor.analysis.catalogue import Catalogue
+from tenor.analysis.findings.impact import point_table, theme_table
+from tenor.analysis.findings.tally import Tally
+
+
+@dataclass(frozen=True)
+class Levels:
+    catalogue: Catalogue
+    filed: pl.DataFrame
+    """The mentions, as `Queries.filed` gives them."""
+    by_point: Tally
+    by_theme: Tally
+    points: pl.DataFrame
+    themes: pl.DataFrame
+
+    @classmethod
+    def of(cls, reviews: pl.DataFrame, filed: pl.DataFrame, catalogue: Catalogue) -> "Levels":
+        by_point = Tally.of_points(reviews, filed, catalogue)
+        by_theme = Tally.of_themes(reviews, filed, catalogue)
+        points = point_table(by_point, filed, catalogue)
+        return cls(catalogue, filed, by_point, by_theme, points, theme_table(by_theme))
+
+    def where(self, condition: pl.Expr) -> "Levels":
+        reviews = self.by_theme.reviews.filter(condition)
+        if len(reviews) == len(self.by_theme.reviews):
+            return self
+        filed = self.filed.filter(pl.col("row").is_in(reviews["row"].implode()))
+        return self.of(reviews, filed, self.catalogue)

@@ -1,0 +1,1 @@
+"""Group statements into points, and name them."""

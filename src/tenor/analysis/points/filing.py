@@ -1,0 +1,113 @@
+"""File each statement under its point and its theme."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from tenor.analysis.catalogue import OVERALL, Catalogue
+from tenor.analysis.earlier import Earlier
+from tenor.analysis.points.codes import code_of
+from tenor.analysis.points.grouping import NONE, Group, Labels, nearest
+from tenor.analysis.points.space import Space
+from tenor.analysis.themes.matching import Matcher
+from tenor.models.embedder import Vectors
+from tenor.statements.heads import DIMENSIONS
+from tenor.statements.model import Read
+from tenor.statements.vectors import vectors_of
+
+# Long enough to give the cause, and short enough to take in at a glance.
+_IDEAL_QUOTE_LENGTH = 90
+
+
+class Filer:
+    """`groups` go with the catalogue's points, which the earlier ones are among.
+
+    Points and themes are numbers here. Each lookup ends in `NONE`, which `NONE` as an index picks.
+    """
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        groups: Sequence[Group],
+        spaces: Mapping[int, Space],
+        earlier: Earlier,
+        read: Read,
+    ) -> None:
+        points, themes, old = catalogue.points, list(catalogue.themes), earlier.catalogue
+        self._groups, self._spaces = groups, spaces
+        self._centres = np.array(
+            [*(each.centre for each in groups), np.zeros(DIMENSIONS)], np.float32
+        )
+        self._is_old = np.append(np.isin(catalogue.ids, old.ids), False)
+        self._by_code = {each.code: at for at, each in enumerate(points) if each.code}
+        self._by_key = {
+            key: at
+            for at, group in enumerate(groups)
+            if not (self._is_old[at] or group.code)
+            for key in group.members["key"]
+        }
+        lasting = [each if each in earlier.lasting_themes else None for each in old.themes]
+        self._point_now, self._theme_now = _lookup(old.ids, catalogue.ids), _lookup(lasting, themes)
+        self._theme_of = _lookup([each.theme for each in points], themes)
+        self._keeps_themes = bool(old.series and earlier.lasting_themes)
+        self._overall, self._match = themes.index(OVERALL), Matcher(catalogue.themes, read)
+
+    def __call__(self, statements: pl.DataFrame) -> pl.DataFrame:
+        """Each one's `point`, `theme` and `merit` as a quote."""
+        is_salient = statements["vector"].is_not_null()
+        vectors = np.zeros((len(statements), DIMENSIONS), np.float32)
+        vectors[is_salient.to_numpy()] = vectors_of(statements.filter(is_salient))
+        point = self._points(statements, vectors)
+        fit = pl.Series((vectors * self._centres[point]).sum(1))
+        odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
+        flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
+        kept = pl.when(pl.col("point").is_not_null()).then("merit")
+        return statements.select(
+            point=pl.Series(point, dtype=pl.Int16),
+            theme=pl.Series(self._themes(statements, vectors, point), dtype=pl.Int16),
+            merit=pl.coalesce(kept, (fit - flaws).cast(pl.Float32).round(3)),
+        )
+
+    def _points(self, statements: pl.DataFrame, vectors: Vectors) -> Labels:
+        """The one that it had, or else its code's, its group's in the sample, or the nearest."""
+        point = self._point_now[_numbers(statements["point"])]
+        is_known = statements["is_known"].to_numpy()
+        codes = statements.select(code_of(list(self._by_code))).to_series()
+        for values, table in (codes, self._by_code), (statements["key"], self._by_key):
+            found = _numbers(values.replace_strict(table, default=None, return_dtype=pl.Int64))
+            # An earlier point gains no statement that it was offered before.
+            point = np.where((point == NONE) & ~(is_known & self._is_old[found]), found, point)
+        is_open, pools = (point == NONE) & vectors.any(1), statements["pool"].to_numpy()
+        for (pool, space), known in product(self._spaces.items(), (False, True)):
+            rows = np.flatnonzero(is_open & (pools == pool) & (is_known == known))
+            offered = [
+                at
+                for at, group in enumerate(self._groups)
+                if group.pool == pool and not group.code and not (known and self._is_old[at])
+            ]
+            if offered:
+                means = np.array([self._groups[at].mean for at in offered])
+                point[rows] = np.append(offered, NONE)[nearest(vectors[rows], means, space)]
+        return point
+
+    def _themes(self, statements: pl.DataFrame, vectors: Vectors, point: Labels) -> Labels:
+        """Its point's, or else the one that it had, or the one whose terms it is like."""
+        had = self._theme_now[_numbers(statements["theme"])]
+        theme = np.where(point == NONE, had, self._theme_of[point])
+        is_open = (point == NONE) & (theme == NONE) & vectors.any(1)
+        theme[is_open & statements["is_verdict"].to_numpy()] = self._overall
+        was_offered = statements["is_known"].to_numpy() & self._keeps_themes
+        rows = np.flatnonzero(is_open & (theme == NONE) & ~was_offered)
+        theme[rows] = self._match(statements["quote"].gather(rows), vectors[rows])
+        return theme
+
+
+def _lookup(names: Sequence[str | None], among: list[str]) -> Labels:
+    number: dict[str | None, int] = {name: at for at, name in enumerate(among)}
+    return np.array([*(number.get(name, NONE) for name in names), NONE])
+
+
+def _numbers(numbers: pl.Series) -> Labels:
+    return numbers.cast(pl.Int64).fill_null(NONE).to_numpy()

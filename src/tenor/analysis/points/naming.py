@@ -1,0 +1,106 @@
+"""Name each point by the cleanest wording among those nearest to its centre."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from tenor.analysis.points.grouping import Group
+from tenor.languages.english.grammar import DROPPED_FROM_A_NAME
+from tenor.languages.english.words import content_words, stems
+from tenor.opinions.decoding import sigmoid
+from tenor.privacy import masked
+from tenor.segmentation.cleaning import EMOJI, clean
+from tenor.statements.model import Read
+
+MOST_WORDS = 10
+_MEMBERS_READ, _CANDIDATES = 150, 24
+# Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
+_CLEAN_WEIGHT, _USUAL_WEIGHT = 0.3, 0.25
+
+
+def wordings(members: pl.DataFrame) -> list[str]:
+    """Their cores as plain text. One with a personal detail or bad language is a last resort."""
+    fit = members.filter(~pl.col("private"))
+    if not fit["offensive"].all():
+        fit = fit.filter(~pl.col("offensive"))
+    cores = fit.head(_MEMBERS_READ).select("quote", "start", "core_start", "core_end").iter_rows()
+    return [
+        text for quote, at, start, end in cores if (text := _plain(quote[start - at : end - at]))
+    ]
+
+
+def _plain(core: str) -> str:
+    words = EMOJI.sub(" ", clean(core).text).split()
+    text = re.sub(r"^[^\w$£€]+|[^\w%]+$", "", " ".join(words))
+    text = re.sub(r"[!?.]{2,}|!", ",", text) if text.count('"') % 2 == 0 else text.replace('"', "")
+    return text if text.count("(") == text.count(")") else re.sub("[()]", "", text)
+
+
+def point_names(groups: Sequence[Group], taken: set[str], read: Read) -> list[str | None]:
+    """None for a group without a wording that may be shown. No name is given twice."""
+    candidates = [_candidates(group) for group in groups]
+    phrases = read([text for own in candidates for text in own])
+    cleanness, taken = sigmoid(phrases.as_name), {each.casefold() for each in taken}
+    names: list[str | None] = []
+    end = 0
+    for group, own in zip(groups, candidates, strict=True):
+        place = slice(end, end := end + len(own))
+        merit = phrases.vectors[place] @ group.centre + _CLEAN_WEIGHT * cleanness[place]
+        merit = (merit + list(own.values())).round(4)
+        texts = list(own)
+        free = (
+            texts[at]
+            for at in np.argsort(-merit, kind="stable")
+            if texts[at].casefold() not in taken
+        )
+        names.append(name := next(free, None))
+        taken.add((name or "").casefold())
+    return names
+
+
+def _candidates(group: Group) -> dict[str, float]:
+    """Each with the merit that its words give it. A brand, a name or a typo is an unusual word."""
+    said = wordings(group.members)
+    words = [stems(content_words(text)) for text in said]
+    writers = Counter(word for own in words for word in own)
+    spelling = _spellings(said)
+    merits: dict[str, float] = {}
+    for rank, (text, own) in enumerate(zip(said, words, strict=True)):
+        name = as_name(
+            re.sub(r"[^\W\d_]+", lambda word: spelling[word[0].lower()], text), group.code
+        )
+        usual = np.mean([min(writers[word] - 1, 3) / 3 for word in own]) if own else 0
+        length = len(name.split())
+        odd = 0.5 * name.endswith("…") + 0.3 * (length == 1) + 0.02 * max(length - 7, 0)
+        merits.setdefault(name, float(_USUAL_WEIGHT * usual - odd - 0.05 * rank / len(said)))
+    return dict(Counter(merits).most_common(_CANDIDATES))
+
+
+def _spellings(texts: list[str]) -> dict[str, str]:
+    """Each word in the case that it mostly has inside a sentence, so that no name shouts."""
+    inside = (
+        word for text in texts if not text.isupper() for word in re.findall(r"[^\W\d_]+", text)[1:]
+    )
+    spelling = {
+        word.lower(): word.lower() for text in texts for word in re.findall(r"[^\W\d_]+", text)
+    }
+    counts = Counter(inside)
+    for word, count in counts.items():
+        is_shouted = word.isupper() and len(word) > 4
+        if count > counts[word.lower()] and not is_shouted and (count > 1 or word.isupper()):
+            spelling[word.lower()] = word
+    return spelling | {"i": "I"}
+
+
+def as_name(text: str, code: str | None = None) -> str:
+    words = (DROPPED_FROM_A_NAME.sub("", text) or text).split()
+    name = " ".join(words[:MOST_WORDS]) + "…" * (len(words) > MOST_WORDS)
+    if code:
+        spelled = rf"(?i)\b{'[-_ ]?'.join(code)}\b"
+        name, found = re.subn(spelled, lambda match: match[0].upper(), name)
+        name += "" if found else f" ({code.upper()})"
+    is_lower = name.split()[0].islower()
+    return masked(name[0].upper() + name[1:] if is_lower else name)

@@ -1,0 +1,32 @@
+"""Fit the vectors to one file, whose statements all have the product and its subject in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tenor.models.embedder import Vectors
+from tenor.statements.model import unit
+
+# A few statements say little about what is common, so they count as if among this many others.
+PRIOR = 300
+# Each principal axis is scaled by its variance to this power, so that broad ones drown no other.
+WHITENING = -0.25
+FLOOR = 0.2
+
+
+@dataclass(frozen=True)
+class Space:
+    mean: Vectors
+    axes: Vectors
+
+    @classmethod
+    def of(cls, vectors: Vectors) -> "Space":
+        mean = vectors.sum(0, np.float64) / (len(vectors) + PRIOR)
+        centred = vectors - mean
+        variances, axes = np.linalg.eigh(centred.T @ centred / max(len(vectors), 1))
+        floor = FLOOR * (1 + 1000 / max(len(vectors), 1)) / len(variances)
+        return cls(mean, axes * (variances + floor) ** WHITENING)
+
+    def __call__(self, vectors: Vectors) -> Vectors:
+        """In double precision, so that a rounded result does not depend on where its row stands."""
+        return unit((vectors - self.mean) @ self.axes)

@@ -1,0 +1,66 @@
+"""Name each theme by a noun phrase that its statements use."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tenor.analysis.catalogue import OVERALL
+from tenor.languages.english.words import NEGATION, STOP_WORDS
+from tenor.models.embedder import Vectors
+from tenor.opinions.decoding import sigmoid
+from tenor.statements.model import Read, meaning_model
+
+MOST_WORDS = 3
+_CANDIDATES = 40
+# Beside a phrase's cosine to the theme: how good a heading it is, and how often it is said.
+_HEADING_WEIGHT, _SHARE_WEIGHT = 0.35, 0.06
+
+
+def theme_names(
+    wordings: Sequence[list[str]], topics: Sequence[Vectors], taken: set[str], read: Read
+) -> list[str]:
+    """From what each theme's statements say, and the mean of their topics."""
+    candidates = [
+        dict(
+            Counter(phrase for text in own for phrase in dict.fromkeys(_phrases(text))).most_common(
+                _CANDIDATES
+            )
+        )
+        or {"other": 1}
+        for own in wordings
+    ]
+    phrases = read([text for own in candidates for text in own])
+    own_topics, as_heading = meaning_model().topics(phrases.vectors), sigmoid(phrases.as_heading)
+    names, taken, end = [], {_singular(each) for each in (*taken, OVERALL)}, 0
+    for own, topic in zip(candidates, topics, strict=True):
+        place, texts = slice(end, end := end + len(own)), list(own)
+        merit = own_topics[place] @ topic + _HEADING_WEIGHT * as_heading[place]
+        merit = (merit + _SHARE_WEIGHT * np.log(list(own.values()))).round(4)
+        ranked = [texts[at] for at in np.argsort(-merit, kind="stable")]
+        numbered = (f"{ranked[0]} {number}" for number in range(2, len(taken) + 3))
+        name = next(each for each in (*ranked, *numbered) if _singular(each) not in taken)
+        names.append(name)
+        taken.add(_singular(name))
+    return names
+
+
+def _singular(name: str) -> str:
+    return name.casefold().removesuffix("s")
+
+
+def _phrases(text: str) -> Iterator[str]:
+    for clause in re.split(r"[^\w\s'-]", text.lower()):
+        words = clause.split()
+        is_edge = [
+            word.replace("-", "").isalpha()
+            and word not in STOP_WORDS
+            and not re.match(NEGATION, word)
+            for word in words
+        ]
+        for first in (at for at, may in enumerate(is_edge) if may):
+            for last in range(first, min(first + MOST_WORDS, len(words))):
+                # "Sign in" and "set up" end in a small word.
+                if is_edge[last] or (last == first + 1 and words[last] == "in"):
+                    yield " ".join(words[first : last + 1])

@@ -1,0 +1,200 @@
+"""An analysis's findings as plain sentences and short lists, for the report and the terminal."""
+
+from collections.abc import Sequence
+
+from tenor.analysis.catalogue import OVERALL
+from tenor.analysis.queries import KIND_OF
+from tenor.analysis.summary import Alert, FirstRise, Point, Shift, Step, Summary, Theme
+from tenor.report.wording import count, percent, stretch, unit
+
+_VERBS = {"jump": "jumped", "drift": "climbed", "new": "appeared"}
+# A sentence names a cause that has a tenth of a change, where those named have a fifth together.
+_WORTH_NAMING, _PART = 0.1, 0.2
+# Multiples of the usual length and number of reviews, from this many reviews.
+_ODD_LENGTH, _ODD_VOLUME, _ENOUGH = 1.6, 2, 20
+
+
+def _points(summary: Summary, *kinds: str) -> list[Point]:
+    """Where an analysis has no points, its themes stand in for them."""
+    if points := [each for each in summary.get("points", []) if each["theme"] != OVERALL]:
+        return [each for each in points if each["kind"] in kinds and each["reviews"]]
+    sides = [side for side, kind in KIND_OF.items() if kind in kinds]
+    found = (_as_point(theme, side) for theme in summary["themes"][:-1] for side in sides)
+    return [each for each in found if each["reviews"]]
+
+
+def _as_point(theme: Theme, side: str) -> Point:
+    is_praise = side == "positive"
+    rate = theme["praise_rate" if is_praise else "complaint_rate"] or 0
+    return Point(
+        point=theme["theme"],
+        name=theme["theme"],
+        theme=None,
+        kind=KIND_OF[side],
+        reviews=theme["positive" if is_praise else "negative"],
+        rate=rate,
+        rate_low=rate,
+        rate_high=rate,
+        impact=theme["praise_impact" if is_praise else "impact"],
+        impact_low=theme["praise_impact_low" if is_praise else "impact_low"],
+        impact_high=theme["praise_impact_high" if is_praise else "impact_high"],
+        stars_lost=None if is_praise else theme["stars_lost"],
+        is_new=False,
+        quotes=theme["quotes"][side],
+        worst_in=[] if is_praise else theme["worst_in"],
+    )
+
+
+def _largest_first(points: list[Point]) -> list[Point]:
+    return sorted(points, key=lambda point: -point["reviews"])
+
+
+def complaints(summary: Summary) -> list[Point]:
+    """In the order in which to fix them."""
+    return _points(summary, "complaint")
+
+
+def asks(summary: Summary) -> list[Point]:
+    return _largest_first(_points(summary, "request", "question"))
+
+
+def praised(summary: Summary) -> list[Point]:
+    return _largest_first(_points(summary, "praise"))
+
+
+def remarks(summary: Summary) -> list[Point]:
+    """Points that take no side, where there is more of them than of complaint."""
+    points = _largest_first(_points(summary, "statement"))
+    return points if _size(points) > _size(complaints(summary)) else []
+
+
+def leading(summary: Summary) -> list[Point]:
+    """The complaints, unless the file is mostly of another kind, as tickets are."""
+    return max(complaints(summary), asks(summary), remarks(summary), key=_size)
+
+
+def _size(points: Sequence[Point]) -> int:
+    return sum(point["reviews"] for point in points)
+
+
+def verdict(summary: Summary) -> str:
+    if not (points := leading(summary)):
+        return "No complaint comes up often enough to make a point."
+    first = points[0]
+    lead = {"complaint": "Fix first", "statement": "Most said"}.get(first["kind"], "Most asked")
+    often = f"{count(first['reviews'], 'review')} ({percent(first['rate'])})"
+    text = f"{lead}: “{first['name']}”. It comes up in {often}"
+    if first["impact"] is None or round(first["impact"], 1) >= 0:
+        return f"{text}."
+    return f"{text}, which rate {-first['impact']:.1f} {unit(summary)} lower than similar reviews."
+
+
+def alert(found: Alert, summary: Summary) -> str:
+    where = f" for {found['item']}" if found["item"] else ""
+    when = stretch(found["start"], found["end"], summary["change"]["grain"])
+    what = f"“{found['name']}”" if found.get("point") else f"Complaints about “{found['theme']}”"
+    text = (
+        f"{what} {_VERBS[found['kind']]}{where}, {when}: {percent(found['rate'])} of reviews, "
+        f"against {percent(found['usual_rate'])} at other times."
+    )
+    rises = (
+        each for each in first_rises(summary, found.get("point")) if each["item"] == found["item"]
+    )
+    return text + "".join(f" It first rose in version {each['version']}." for each in rises)
+
+
+def first_rises(summary: Summary, point: str | None) -> list[FirstRise]:
+    versions = summary.get("versions")
+    return [each for each in versions["rises"] if each["point"] == point] if versions else []
+
+
+def first_rise(found: FirstRise) -> str:
+    where = f" of {found['item']}" if found["item"] else ""
+    return (
+        f"first rose in version {found['version']}{where}: {percent(found['rate'])} of its "
+        f"reviews, against {percent(found['earlier_rate'])} in earlier versions"
+    )
+
+
+def shift(found: Shift, summary: Summary) -> str:
+    grain, fell = summary["change"]["grain"], found["change"] < 0
+    return (
+        f"The rating{f' of {item}' if (item := found['item']) else ''} "
+        f"{'fell' if fell else 'rose'} from {found['before_rating']:.2f} "
+        f"({stretch(found['before_start'], found['before_end'], grain)}) to {found['rating']:.2f} "
+        f"({stretch(found['start'], found['end'], grain)}). {cause(found)}{_upheaval(found)}"
+    )
+
+
+def cause(found: Step) -> str:
+    """Whatever it names adds up to the share that it claims."""
+    if found["mix"] / found["change"] > 0.5:
+        return "That is mostly a change in which products or segments were reviewed."
+    points = [
+        (
+            f"{'more' if each['is_commoner'] else 'fewer'} reviews saying “{each['name']}”",
+            each["stars"],
+        )
+        for each in found.get("by_point", [])
+    ]
+    themes = [(f"“{each['theme']}”", each["stars"]) for each in found["by_theme"]]
+    for lead, causes in ("", points), ("what people say about ", themes):
+        named = {
+            text: stars for text, stars in causes[:2] if stars / found["change"] >= _WORTH_NAMING
+        }
+        stars = sum(named.values())
+        if (share := stars / found["change"]) >= _PART:
+            amount = (
+                "All of that"
+                if share >= 1
+                else f"{'Most' if share > 0.5 else 'Part'} of that ({abs(stars):.2f})"
+            )
+            return f"{amount} goes with {lead}{' and '.join(named)}."
+    return "No one point or theme accounts for much of it."
+
+
+def _upheaval(found: Shift) -> str:
+    if not (odd := found.get("upheaval")) or odd["reviews"] < _ENOUGH:
+        return ""
+    measures = (odd["volume"], _ODD_VOLUME, "many"), (odd["length"], _ODD_LENGTH, "long")
+    changes = [
+        f"{f'{ratio:.1f} times' if ratio > 1 else f'{ratio:.0%}'} as {word}"
+        for ratio, limit, word in measures
+        if not 1 / limit < ratio < limit
+    ]
+    if not changes:
+        return ""
+    return f" Reviews suddenly became {' and '.join(changes)}, so other people may be writing."
+
+
+def changes(summary: Summary) -> list[tuple[str, str]]:
+    """The few changes to lead with, each with the id of its evidence in the report."""
+    change, alerts = summary["change"], summary["alerts"][:2]
+    lines = [(alert(each, summary), f"alert-{at}") for at, each in enumerate(alerts)]
+    if not alerts and (versions := summary.get("versions")):
+        lines += [
+            (f"“{each['name']}” {first_rise(each)}.", "versions") for each in versions["rises"][:2]
+        ]
+    alerted = {each["item"] for each in alerts}
+    shifts = sorted(
+        enumerate(change["shifts"]),
+        key=lambda pair: (pair[1]["item"] not in alerted, pair[1]["item"] is not None),
+    )
+    lines += [(shift(each, summary), f"shift-{at}") for at, each in shifts[: 3 - len(lines)]]
+    if change["cannot_tell"]:
+        return [(change["cannot_tell"], "change"), *lines[:1]]
+    return lines or [
+        ("No complaint or rating changed by more than chance would explain.", "change")
+    ]
+
+
+def missing(summary: Summary) -> list[str]:
+    """What the data does not support."""
+    if summary["rating"] is None:
+        return ["There are no ratings, so points are ranked by how often they come up."]
+    if all(theme["impact"] is None for theme in summary["themes"]):
+        return [
+            "There are too few rated reviews to estimate what a complaint costs, so points are "
+            "ranked by how often they come up."
+        ]
+    return []

@@ -1,0 +1,1 @@
+"""Cut records into statements, each with its kind and a vector of its meaning."""

@@ -1,0 +1,77 @@
+"""A batch's records in; a table of their statements out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Any
+
+import polars as pl
+
+from tenor.languages.english.grammar import BETWEEN_STATEMENTS, LEADING_JOINER
+from tenor.opinions.batch import Batch, Split
+from tenor.segmentation.passages import passage_bounds
+from tenor.segmentation.records import Sentence
+from tenor.statements.heads import KINDS
+from tenor.statements.reader import BETWEEN, Core, PassageReader
+
+CUT = pl.Schema(
+    {"row": pl.Int64, "sentence": pl.Int64, "field": pl.Int32}
+    | dict.fromkeys(("start", "end", "core_start", "core_end"), pl.Int32)
+    | dict.fromkeys(("salience", "follows", "verdict", *KINDS), pl.Float32)
+    | {"vector": pl.Binary}
+)
+
+
+def start_cutting(
+    batch: Batch, records: Sequence[Split], reader: PassageReader
+) -> Callable[[], pl.DataFrame]:
+    """Hand the passages to the model. The function returned waits for the table.
+
+    Its `sentence` counts through the batch, as the rows of the table of sentences do.
+    """
+    passages = [
+        (row, passage, BETWEEN.join(each.text for each in passage))
+        for row, (sentences, _) in zip(batch.rows, records, strict=True)
+        for passage in _passages(sentences)
+    ]
+    promises = reader.start(text for *_, text in passages)
+
+    def finish() -> pl.DataFrame:
+        rows: list[tuple[Any, ...]] = []
+        before = 0
+        for row, passage, text in passages:
+            future, place = promises[text]
+            for at, cores in groupby(future.result()[place], lambda core: core.sentence):
+                rows += _rows(row, before + at, passage[at], list(cores))
+            before += len(passage)
+        return pl.DataFrame(rows, CUT, orient="row")
+
+    return finish
+
+
+def _passages(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    """The answers to two questions are read apart."""
+    for _, of_field in groupby(sentences, lambda each: each.field):
+        own = list(of_field)
+        for first, last in passage_bounds([each.text for each in own]):
+            yield own[first:last]
+
+
+def _rows(
+    row: int, number: int, sentence: Sentence, cores: list[Core]
+) -> Iterator[tuple[Any, ...]]:
+    for core, span in zip(cores, statement_spans(sentence.text, cores), strict=True):
+        places = *sentence.locate(*span), *sentence.locate(core.start, core.end)
+        chances = core.salience, core.follows, core.verdict
+        yield row, number, sentence.field, *places, *chances, *core.kinds, core.vector
+
+
+def statement_spans(sentence: str, cores: Sequence[Core]) -> Iterator[tuple[int, int]]:
+    """The sentence is shared out among its cores, at the last break between each two."""
+    start = 0
+    for core, following in pairwise(cores):
+        breaks = list(BETWEEN_STATEMENTS.finditer(sentence, core.end, following.start))
+        cut = breaks[-1].start() if breaks else following.start
+        yield start, core.end + len(sentence[core.end : cut].rstrip(" ,;\n"))
+        joiner = LEADING_JOINER.match(sentence, cut, following.start)
+        start = joiner.end() if joiner else cut
+    yield start, len(sentence)

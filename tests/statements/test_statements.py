@@ -1,0 +1,52 @@
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tenor
+
+
+def said(text):
+    return tenor.analyze([text]).mentions.select("quote", "kind").rows()
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("The zip tore off on the second day.", "complaint"),
+        ("Please add a way to export my notes.", "request"),
+        ("How do I change the name on my booking?", "question"),
+        ("The guide explained everything clearly.", "praise"),
+        ("I bought this for my nephew.", "statement"),
+    ],
+)
+def test_each_statement_has_its_kind(text, kind):
+    assert said(text) == [(text, kind)]
+
+
+def test_a_sentence_that_says_two_things_is_cut_between_them():
+    assert said("The screen is lovely and bright, but the battery dies by noon.") == [
+        ("The screen is lovely and bright", "praise"),
+        ("the battery dies by noon.", "complaint"),
+    ]
+
+
+def test_a_sentence_that_only_adds_to_the_last_belongs_with_it():
+    text = "The map freezes when I zoom in. It happens every time."
+    assert said(text) == [(text, "complaint")]
+
+
+def test_a_column_that_asks_for_one_side_gives_its_answers_that_kind():
+    table = pl.DataFrame({"pros": ["The canteen and the parking"], "cons": ["The night shifts"]})
+    kinds = dict(tenor.analyze(table).mentions.select("quote", "kind").rows())
+    assert kinds.pop("The night shifts") == "complaint"
+    assert set(kinds.values()) == {"praise"}
+
+
+@settings(max_examples=20)
+@given(st.lists(st.text(max_size=15), min_size=3, max_size=3))
+def test_mentions_slice_any_text_in_order_and_never_overlap(noise):
+    text = f"{noise[0]} The staff can't be bothered {noise[1]} but the check-in is quick {noise[2]}"
+    mentions = tenor.analyze([text]).mentions
+    assert mentions["quote"].to_list() == [text[a:b] for a, b in mentions["start", "end"].rows()]
+    assert len(mentions) and (mentions["start"][1:] >= mentions["end"][:-1]).all()

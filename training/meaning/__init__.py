@@ -1,0 +1,1 @@
+"""Train the model that finds statements and gives each its meaning."""
