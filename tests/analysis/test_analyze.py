@@ -16,8 +16,9 @@ def test_the_planted_story_leads(example):
     [shift] = [each for each in example.summary["change"]["shifts"] if each["item"]]
     assert (shift["item"], shift["by_theme"][0]["theme"]) == ("Halo Headphones", "battery")
     assert (shift["start"], shift["end"]) == ("2026-07-01", "2026-08-31")
-    assert example.themes["theme"][0] == "battery"
-    assert example.themes["impact_high"][0] < 0
+    worst = example.points.row(0, named=True)
+    assert (worst["theme"], worst["point"]) == ("battery", shift["by_point"][0]["point"])
+    assert worst["impact_high"] < 0 and example.themes.filter(theme="battery")["impact_high"][0] < 0
 
 
 def test_tables_keep_the_input_and_join_on_row(example):

@@ -66,7 +66,7 @@ def test_edits_are_undone_one_at_a_time_in_any_order(saved, example, tmp_path):
     saved.rename("Power", "Energy")
     saved.correct(a_complaint(saved, "Energy")["row"], "mixed")
     (opened := tenor.load(tmp_path / "out")).undo(first)
-    assert opened.themes["theme"][0] == "Energy"
+    assert opened.points["theme"][0] == "Energy"
     opened.undo()
     opened.undo()
     assert tenor.load(tmp_path / "out").summary == example.summary
@@ -82,7 +82,7 @@ def test_edits_outlive_an_update_that_moves_or_drops_their_rows(saved, example_f
     without = tenor.analyze(table.filter(pl.int_range(pl.len()) != row), tmp_path / "out")
     assert without.corrections() == saved.corrections()
     updated = tenor.analyze(table.reverse(), tmp_path / "out")
-    assert updated.themes["theme"][0] == "Power"
+    assert updated.points["theme"][0] == "Power"
     assert updated.reviews["sentiment"][len(table) - 1 - row] == "mixed"
 
 

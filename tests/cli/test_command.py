@@ -12,7 +12,7 @@ import pytest
 def test_analyze_prints_findings_and_writes_the_files(command, example_file, tmp_path):
     done = command("analyze", example_file, "-o", "out")
     assert done.returncode == 0
-    assert "Top complaints\n  battery" in done.stdout
+    assert "Top complaints\n  Battery" in done.stdout
     assert "text: title + review" in done.stderr
     written = {path.name for path in (tmp_path / "out").iterdir()}
     tables = {f"{name}.parquet" for name in ("reviews", "sentences", "opinions", "themes")}

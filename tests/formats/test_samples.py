@@ -38,6 +38,14 @@ def test_an_analysis_of_version_2_opens_with_its_edits_and_takes_them_back(tmp_p
     assert (analysis.count(theme="lid"), analysis.count(sentiment="mixed")) == (4, 0)
 
 
+def test_an_analysis_of_version_3_opens_with_its_points_and_keeps_them_in_an_update(tmp_path):
+    analysis = tenor.load(shutil.copytree(SAMPLES / "analysis-3", tmp_path / "out"))
+    lid = analysis.points.filter(name="Leaking lid").row(0, named=True)
+    assert (analysis.count(point=lid["point"]), analysis.count(theme="top")) == (4, 4)
+    more = [*analysis.reviews["text"], "My lid leaks whenever I pour"]
+    assert tenor.analyze(more, tmp_path / "out").count(point=lid["point"], theme="top") == 5
+
+
 def test_an_opinion_model_opens():
     scores = tenor.analyze(["The lid is awful"], model=SAMPLES / "opinion-model-1").reviews["score"]
     assert scores.to_list() == pytest.approx(EXPECTED["opinion-model-1"], abs=0.05)

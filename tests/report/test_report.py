@@ -39,7 +39,7 @@ def opened(browser, analysis, width=1200):
 def test_the_first_screen_says_what_to_fix_and_what_changed(browser, example):
     page = opened(browser, example)
     lead = page.locator(".lead")
-    assert "Fix first: battery" in lead.inner_text()
+    assert "Fix first: “Battery" in lead.inner_text()
     assert "The rating of Halo Headphones fell" in lead.inner_text()
     assert lead.bounding_box()["y"] + lead.bounding_box()["height"] < 800
 

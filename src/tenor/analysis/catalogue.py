@@ -14,6 +14,8 @@ class Point:
     name: str
     kind: str
     """The commonest among its first statements."""
+    pool: int
+    """Which statements it can take."""
     theme: str | None = None
     is_new: bool = False
     """Whether the latest update that brought new records found it."""

@@ -57,7 +57,7 @@ def sigmoid(logits: Floats) -> Floats:
 
 
 def find_spans(
-    tags: Floats, opens: NDArray[np.bool_], least: float | Floats
+    tags: Floats, opens: NDArray[np.bool_], least: float
 ) -> tuple[NDArray[np.intp], Floats]:
     """Rows of (first word, word after the last), and the chance that each is exactly right.
 

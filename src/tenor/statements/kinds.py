@@ -13,7 +13,7 @@ KIND = pl.Enum(KINDS)
 # What the opinion model's score and its flag for requests add to the meaning model's log-odds.
 SCORE_WEIGHT, REQUEST_WEIGHT = 2.0, 1.0
 _STANCE_WEIGHT, _BACKGROUND_WEIGHT = 10.0, 1.6
-SALIENT = 0.4
+SALIENT = 0.5
 
 
 def settled(

@@ -30,6 +30,7 @@ class Phrases:
     as_name: Vectors
     """The log-odds that each would do as the name of a point."""
     as_heading: Vectors
+    as_verdict: Vectors
 
 
 Read = Callable[[Sequence[str]], Phrases]
@@ -52,9 +53,8 @@ class MeaningModel:
         windows = [framer.single(0, ids[:64] or [0]) for ids in framer.ids(texts)]
         means = encode(self.encoder, windows, lambda states: states[:, 1:-1].mean(1), hardware)
         outputs = np.reshape(means, (len(texts), self.weight.shape[1])) @ self.weight.T + self.bias
-        return Phrases(
-            unit(outputs[:, heads.VECTOR]), outputs[:, heads.NAME], outputs[:, heads.HEADING]
-        )
+        judged = outputs[:, [heads.NAME, heads.HEADING, heads.VERDICT]].T
+        return Phrases(unit(outputs[:, heads.VECTOR]), *judged)
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -19,8 +19,6 @@ from tenor.statements.vectors import packed
 # It stands between a passage's sentences. To the model it is a space, and no sentence holds one.
 BETWEEN = "\u2029"
 _LIKELY = 0.5
-# A sentence in which no word is likely to be in a core gets the words nearest to its likeliest.
-_NEAR_THE_LIKELIEST = 0.6
 _SURE, _FAIRLY_SURE = 0.8, 0.62
 
 
@@ -105,12 +103,15 @@ def _cores(
     tags[goes_on, INSIDE] += tags[goes_on, BEGIN]
     tags[goes_on, BEGIN] = 0
     inside, sentence = 1 - tags[:, OUTSIDE], opens.cumsum() - 1
-    likeliest = np.maximum.reduceat(inside, np.flatnonzero(opens))
-    least = np.minimum(_LIKELY, _NEAR_THE_LIKELIEST * likeliest) - 1e-6
-    spans, _ = find_spans(tags, opens, least[sentence])
-    salience, sentence = span_means(inside[:, None], spans)[:, 0], sentence[spans[:, 0]]
-    best = np.zeros_like(likeliest)
-    np.maximum.at(best, sentence, salience)
-    is_one_word = np.diff(spans)[:, 0] == 1
-    kept = (salience == best[sentence]) | (salience > np.where(is_one_word, _SURE, _FAIRLY_SURE))
-    return spans[kept], salience[kept]
+    spans, _ = find_spans(tags, opens, _LIKELY)
+    salience, owner = span_means(inside[:, None], spans)[:, 0], sentence[spans[:, 0]]
+    is_kept = salience > np.where(np.diff(spans)[:, 0] == 1, _SURE, _FAIRLY_SURE)
+    # A sentence that has no sure core is taken whole.
+    [first] = np.nonzero(opens)
+    sentences = np.stack([first, np.append(first[1:], len(tags))], 1)
+    has_none = ~np.isin(np.arange(len(first)), owner[is_kept])
+    likeliest = np.maximum.reduceat(inside, first)
+    vaguely = (likeliest + span_means(inside[:, None], sentences)[:, 0]) / 2
+    spans = np.concatenate([spans[is_kept], sentences[has_none]])
+    order = spans[:, 0].argsort()
+    return spans[order], np.concatenate([salience[is_kept], vaguely[has_none]])[order]

@@ -9,7 +9,8 @@ import polars as pl
 from tenor.analysis.catalogue import OVERALL, Catalogue
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.codes import code_of
-from tenor.analysis.points.grouping import NONE, Group, Labels, nearest
+from tenor.analysis.points.grouping import Group, nearest
+from tenor.analysis.points.partition import NONE, Labels
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher
 from tenor.models.embedder import Vectors

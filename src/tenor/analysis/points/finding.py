@@ -18,6 +18,7 @@ from tenor.analysis.points.naming import point_names
 from tenor.analysis.points.rewording import with_new_wording
 from tenor.analysis.points.sampling import BAD_VERDICTS, PROBLEMS, sample_of
 from tenor.analysis.points.space import Space
+from tenor.analysis.points.verdicts import with_verdicts
 from tenor.analysis.themes import gathering
 from tenor.models.messages import Chat
 from tenor.parts import Parts, one_ahead
@@ -49,7 +50,7 @@ def find_points(statements: Parts, guidance: Guidance) -> tuple[Catalogue, pl.Da
     series = earlier.catalogue.series or _digest(sample["record"].sort().to_numpy().tobytes())
     has_news = not statements.column(pl.col("is_known") | pl.col("key").is_null()).all()
     if has_news or not earlier.catalogue.series:
-        fresh = _new_groups(statements, sample, groups, spaces)
+        fresh = with_verdicts(_new_groups(statements, sample, groups, spaces), sample, read)
         names = point_names(fresh, {point.name for point in points}, read)
         named = [(group, name) for group, name in zip(fresh, names, strict=True) if name]
         is_update = earlier.catalogue.series is not None
@@ -90,14 +91,10 @@ def _kept(
     means = (sums / _STEPS / sizes.clip(1)[:, None]).astype(np.float32)
     present = statements.column("point").drop_nulls().unique().sort().to_list()
     groups = [
-        Group.of(sample.filter(point=at), _pool(points[at]), points[at].code, means[at])
+        Group.of(sample.filter(point=at), points[at].pool, points[at].code, means[at])
         for at in present
     ]
     return [points[at] for at in present], groups
-
-
-def _pool(point: Point) -> int:
-    return (point.kind == "praise") + BAD_VERDICTS * (point.theme == OVERALL)
 
 
 def _new_groups(
@@ -123,10 +120,9 @@ def _is_new(group: Group, kept: Sequence[Group], sample: pl.DataFrame, space: Sp
         return all(each.code != group.code for each in kept) and members["point"].has_nulls()
     if members["point"].count() > _MOSTLY_NEW * len(members) * sample["is_known"].to_numpy().mean():
         return False
-    rivals = np.array([each.mean for each in kept if each.pool == group.pool]).reshape(
-        -1, DIMENSIONS
-    )
-    return not (space(rivals) @ space(group.mean) >= grouping.same_in(group.pool, sample)).any()
+    rivals = np.reshape([each.mean for each in kept if each.pool == group.pool], (-1, DIMENSIONS))
+    same = grouping.grain_of(group.pool, sample).same
+    return not (space(rivals) @ space(group.mean) >= same).any()
 
 
 def _point(group: Group, name: str, series: str, is_new: bool) -> Point:
@@ -140,7 +136,8 @@ def _point(group: Group, name: str, series: str, is_new: bool) -> Point:
         id=f"p{_digest(origin.encode())[:8]}",
         name=name,
         kind=kinds["kind"][0],
-        theme=OVERALL if group.pool >= BAD_VERDICTS else None,
+        pool=group.pool,
+        theme=OVERALL if group.is_verdict or group.pool >= BAD_VERDICTS else None,
         is_new=is_new,
         code=group.code,
     )

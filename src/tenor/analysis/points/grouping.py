@@ -1,4 +1,4 @@
-"""Group statements by their vectors, with no count to choose."""
+"""Find the groups in a sample that are worth making points of, with no count to choose."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,30 +6,19 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from scipy import sparse
 
-from tenor.analysis.points.sampling import BAD_VERDICTS, GOOD_VERDICTS, PRAISE, PROBLEMS
+from tenor.analysis.points.partition import BELONGS, NONE, Grain, Labels, partition
+from tenor.analysis.points.sampling import BAD_VERDICTS, GOOD_VERDICTS, POOLS, PRAISE, PROBLEMS
 from tenor.analysis.points.space import Space
 from tenor.models.embedder import Vectors
 from tenor.statements.model import unit
 from tenor.statements.vectors import vectors_of
-from tenor.stats.graphs import communities, neighbour_graph
-from tenor.stats.linkage import cluster
 
-NONE = -1
-MOST_POINTS = 200
-_MOST_OF = {BAD_VERDICTS: 6, GOOD_VERDICTS: 6, PRAISE: 60, PROBLEMS: MOST_POINTS}
-# Cosines in the file's space: for a statement to be a neighbour, to belong to a point, and for two
-# points to be the same. One verdict is much like another.
-NEIGHBOUR, BELONGS = 0.2, 0.4
-SAME, SAME_REQUEST, SAME_VERDICT = 0.58, 0.92, 0.4
-NEIGHBOURS = 8
-# Times the root of the number of statements. It errs on the fine side, and like groups then merge.
-RESOLUTION = 0.3
-DISTINCT = 1.5
-
-Labels = NDArray[np.intp]
+MOST_POINTS, _MOST_VERDICTS = 200, 6
+# Complaints paraphrase each other freely, and one verdict is much like another. Requests that
+# differ in a word are for other things. In a small file, fine points would be too small to count.
+_OF_VERDICTS, _OF_REQUESTS = Grain(0.3, 0.4), Grain(0.37, 0.87)
+_OF_FEW, _OF_MANY = Grain(0.3, 0.52), Grain(0.3, 0.58)
 
 
 @dataclass(frozen=True)
@@ -41,6 +30,8 @@ class Group:
     members: pl.DataFrame
     """Those in the sample, nearest to the centre first."""
     code: str | None = None
+    is_verdict: bool = False
+    """Whether it turned out to be one, whatever its pool."""
 
     @classmethod
     def of(
@@ -57,25 +48,34 @@ class Group:
 
 
 def spaces_of(sample: pl.DataFrame) -> dict[int, Space]:
-    return {pool: Space.of(vectors_of(sample.filter(pool=pool))) for pool in _MOST_OF}
+    return {pool: Space.of(vectors_of(sample.filter(pool=pool))) for pool in POOLS}
 
 
-def same_in(pool: int, sample: pl.DataFrame) -> float:
-    """Complaints paraphrase each other freely. Requests that differ in a word are for other things."""
+def grain_of(pool: int, sample: pl.DataFrame) -> Grain:
+    def between(value: float, ends: tuple[float, float], low: Grain, high: Grain) -> Grain:
+        return Grain(*(float(np.interp(value, ends, pair)) for pair in zip(low, high, strict=True)))
+
     if pool >= BAD_VERDICTS:
-        return SAME_VERDICT
+        return _OF_VERDICTS
     asks = sample.filter(pool=pool)["kind"].is_in(["request", "question"])
-    return SAME + (SAME_REQUEST - SAME) * int(asks.sum()) / max(len(asks), 1)
+    size = max(len(asks), 1)
+    of_complaints = between(np.log10(size), (2.7, 3.7), _OF_FEW, _OF_MANY)
+    return between(int(asks.sum()) / size, (0.25, 0.55), of_complaints, _OF_REQUESTS)
 
 
 def grouped(sample: pl.DataFrame, spaces: Mapping[int, Space], most: int) -> list[Group]:
     """No more than `most`, and each raised by two to five writers, by the size of the file."""
-    least = int(np.clip(2 * np.log10(max(float(sample["weight"].sum()), 1)) - 3, 2, 5))
+    said = {pool: float(sample.filter(pool=pool)["stands_for"].sum()) for pool in POOLS}
+    least = int(np.clip(2 * np.log10(max(sum(said.values()), 1)) - 3, 2, 5))
+    praise_share = said[PRAISE] / max(said[PRAISE] + said[PROBLEMS], 1)
+    # Problems are what a reader came for, so praise gets less than its share.
+    limits = dict.fromkeys((BAD_VERDICTS, GOOD_VERDICTS), _MOST_VERDICTS)
+    limits |= {PRAISE: round(most * (0.1 + 0.5 * praise_share)), PROBLEMS: most}
     groups: list[Group] = []
-    for pool, limit in _MOST_OF.items():
+    for pool, limit in limits.items():
         if len(own := sample.filter(pool=pool)):
             vectors = spaces[pool](vectors_of(own)).astype(np.float32)
-            labels = _labels(vectors, own["weight"].to_numpy(), same_in(pool, sample))
+            labels = partition(vectors, own["weight"].to_numpy(), grain_of(pool, sample))
             members = own.with_columns(label=labels).filter(pl.col("label") != NONE)
             found = [
                 Group.of(each, pool)
@@ -84,27 +84,6 @@ def grouped(sample: pl.DataFrame, spaces: Mapping[int, Space], most: int) -> lis
             ]
             groups += _most_telling(found, spaces[pool], min(limit, most - len(groups)))
     return groups
-
-
-def _labels(vectors: Vectors, weights: NDArray[np.float64], same: float) -> Labels:
-    graph = neighbour_graph(vectors, NEIGHBOURS, NEIGHBOUR)
-    labels = np.unique(communities(graph, RESOLUTION * len(vectors) ** 0.5), return_inverse=True)[1]
-    # What many say in the same words counts for more, but not so much that it hides the rest.
-    weighted = vectors * np.sqrt(weights, dtype=np.float32)[:, None]
-    sizes = np.bincount(labels, np.sqrt(weights)).astype(np.float64)
-    [large] = np.nonzero(sizes > 1)
-    merged = np.arange(len(sizes))
-    merged[large] = large[cluster(unit(_sums(weighted, labels)[large]), sizes[large], same)]
-    labels = merged[labels]
-    others = unit(_sums(weighted, labels)[labels] - vectors)
-    return np.where((vectors * others).sum(1) >= BELONGS, labels, NONE)
-
-
-def _sums(vectors: Vectors, labels: Labels) -> Vectors:
-    return (
-        sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
-        @ vectors
-    )
 
 
 def _writers(members: pl.DataFrame) -> float:
@@ -120,7 +99,7 @@ def _most_telling(groups: list[Group], space: Space, most: int) -> list[Group]:
     order = np.argsort(-sizes, kind="stable")
     centres = space(np.array([groups[at].mean for at in order]))
     to_larger = np.tril(centres @ centres.T, -1).max(1)
-    telling = np.argsort(-sizes[order] * (1.001 - to_larger) ** DISTINCT, kind="stable")[:most]
+    telling = np.argsort(-sizes[order] * (1.001 - to_larger) ** 1.5, kind="stable")[:most]
     return [groups[at] for at in order[np.sort(telling)]]
 
 

@@ -18,14 +18,12 @@ from tenor.statements.model import Read
 MOST_WORDS = 10
 _MEMBERS_READ, _CANDIDATES = 150, 24
 # Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
-_CLEAN_WEIGHT, _USUAL_WEIGHT = 0.3, 0.25
+_CLEAN_WEIGHT, _USUAL_WEIGHT = 0.45, 0.25
 
 
 def wordings(members: pl.DataFrame) -> list[str]:
-    """Their cores as plain text. One with a personal detail or bad language is a last resort."""
-    fit = members.filter(~pl.col("private"))
-    if not fit["offensive"].all():
-        fit = fit.filter(~pl.col("offensive"))
+    """Their cores as plain text. None has a personal detail or bad language."""
+    fit = members.filter(~pl.col("private"), ~pl.col("offensive"))
     cores = fit.head(_MEMBERS_READ).select("quote", "start", "core_start", "core_end").iter_rows()
     return [
         text for quote, at, start, end in cores if (text := _plain(quote[start - at : end - at]))
@@ -75,6 +73,8 @@ def _candidates(group: Group) -> dict[str, float]:
         usual = np.mean([min(writers[word] - 1, 3) / 3 for word in own]) if own else 0
         length = len(name.split())
         odd = 0.5 * name.endswith("…") + 0.3 * (length == 1) + 0.02 * max(length - 7, 0)
+        # An amount or a date is one writer's own.
+        odd += 0.1 * (not group.code and any(map(str.isdigit, name)))
         merits.setdefault(name, float(_USUAL_WEIGHT * usual - odd - 0.05 * rank / len(said)))
     return dict(Counter(merits).most_common(_CANDIDATES))
 

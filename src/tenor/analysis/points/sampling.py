@@ -5,7 +5,8 @@ import polars as pl
 from tenor.parts import Parts
 
 # Statements of two pools are never one point. "Problems" are requests and questions too.
-PROBLEMS, PRAISE, BAD_VERDICTS, GOOD_VERDICTS = range(4)
+POOLS = PROBLEMS, PRAISE, BAD_VERDICTS, GOOD_VERDICTS = range(4)
+_COUNTED_AT_ONCE = 3_000_000
 _SAMPLED = {PROBLEMS: 24_000, PRAISE: 8_000, BAD_VERDICTS: 1_500, GOOD_VERDICTS: 1_500}
 POOL = (
     ((pl.col("kind") == "praise") + BAD_VERDICTS * pl.col("is_verdict"))
@@ -15,20 +16,31 @@ POOL = (
 
 
 def sample_of(statements: Parts) -> pl.DataFrame:
-    """Distinct statements in order of `key`, each with the `weight` of all that it stands for.
+    """Distinct statements in order of `key`, each with how many it `stands_for`.
 
-    This is priority sampling (Duffield, Lund and Thorup 2007), which keeps any that is often said.
+    Its `weight` is that as a multiple of the least in its pool. This is priority sampling
+    (Duffield, Lund and Thorup 2007), which keeps any statement that is often said.
     """
     counted = pl.col("key").is_not_null() & ~pl.col("repeat")
     narrow = statements.select("key", "pool", "repeat").scan().filter(counted)
-    keys = narrow.group_by("key").agg(pl.first("pool"), said=pl.len()).collect(engine="streaming")
-    keys = keys.with_columns(priority=pl.col("said") / ((pl.col("key") // 2**11 + 1) / 2**53))
+    priority = pl.col("said") / ((pl.col("key") // 2**11 + 1) / 2**53)
+    shares = len(statements) // _COUNTED_AT_ONCE + 1
+    keys = pl.concat(
+        narrow.filter(pl.col("key") % shares == share)
+        .group_by("key", "pool")
+        .agg(said=pl.len())
+        .with_columns(priority=priority)
+        .collect(engine="streaming")
+        .filter(pl.col("priority").rank(descending=True).over("pool") <= max(_SAMPLED.values()) + 1)
+        for share in range(shares)
+    )
     chosen = []
     for pool, most in _SAMPLED.items():
         top = keys.filter(pool=pool).top_k(most + 1, by="priority").sort("priority")
-        least = top["priority"][0] if len(top) > most else 0
+        least = top["priority"][0] if len(top) > most else 1
+        stands_for = pl.col("said").cast(pl.Float64).clip(least)
         chosen.append(
-            top.tail(most).select("key", weight=pl.col("said").cast(pl.Float64).clip(least))
+            top.tail(most).select("key", stands_for=stands_for, weight=stands_for / least)
         )
     weights = pl.concat(chosen)
 

@@ -8,10 +8,13 @@ from tenor.models.embedder import Vectors
 from tenor.statements.model import unit
 
 # A few statements say little about what is common, so they count as if among this many others.
-PRIOR = 300
+PRIOR = 100
 # Each principal axis is scaled by its variance to this power, so that broad ones drown no other.
 WHITENING = -0.25
-FLOOR = 0.2
+# An axis counts as having at least this share of an even variance, and more in a small file.
+FLOOR = 0.5
+# An axis with more variance than this parts a few subjects from each other, and is left its say.
+CEILING = 0.025
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Space:
         centred = vectors - mean
         variances, axes = np.linalg.eigh(centred.T @ centred / max(len(vectors), 1))
         floor = FLOOR * (1 + 1000 / max(len(vectors), 1)) / len(variances)
-        return cls(mean, axes * (variances + floor) ** WHITENING)
+        return cls(mean, axes * (variances.clip(max=CEILING) + floor) ** WHITENING)
 
     def __call__(self, vectors: Vectors) -> Vectors:
         """In double precision, so that a rounded result does not depend on where its row stands."""

@@ -9,8 +9,9 @@ import polars as pl
 
 from tenor.analysis.catalogue import OVERALL, Point, Themes
 from tenor.analysis.earlier import Earlier
-from tenor.analysis.points.grouping import NONE, Group
+from tenor.analysis.points.grouping import Group
 from tenor.analysis.points.naming import wordings
+from tenor.analysis.points.partition import NONE
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher, as_term
 from tenor.analysis.themes.naming import theme_names
@@ -19,7 +20,7 @@ from tenor.stats.linkage import cluster
 
 # The mean likeness at which points are one theme, and how much of that is their topics'. The rest
 # is their meanings', which tell apart what a file on one narrow subject is about.
-ONE_THEME, TOPICS_SHARE = 0.42, 0.5
+ONE_THEME, TOPICS_SHARE = 0.5, 0.5
 # A reader takes in no more, so in a file that ranges widely themes are broader.
 MOST_THEMES = 28
 
@@ -27,7 +28,7 @@ MOST_THEMES = 28
 def under_given_themes(
     points: Sequence[Point], groups: Sequence[Group], themes: Themes, read: Read
 ) -> list[Point]:
-    """A point goes to the theme that lists its name, or else where most of its statements would."""
+    """A point goes to the theme that lists its name, or else is matched as a statement is."""
     if not points:
         return []
     names = list(themes)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tenor.analysis.catalogue import OVERALL
-from tenor.languages.english.words import NEGATION, STOP_WORDS
+from tenor.languages.english.words import JOINS_A_HEADING, NEGATION, STOP_WORDS
 from tenor.models.embedder import Vectors
 from tenor.opinions.decoding import sigmoid
 from tenor.statements.model import Read, meaning_model
@@ -15,7 +15,7 @@ from tenor.statements.model import Read, meaning_model
 MOST_WORDS = 3
 _CANDIDATES = 40
 # Beside a phrase's cosine to the theme: how good a heading it is, and how often it is said.
-_HEADING_WEIGHT, _SHARE_WEIGHT = 0.35, 0.06
+_HEADING_WEIGHT, _SHARE_WEIGHT = 0.6, 0.07
 
 
 def theme_names(
@@ -61,6 +61,12 @@ def _phrases(text: str) -> Iterator[str]:
         ]
         for first in (at for at, may in enumerate(is_edge) if may):
             for last in range(first, min(first + MOST_WORDS, len(words))):
+                if (
+                    last - first == 2
+                    and not is_edge[first + 1]
+                    and words[first + 1] not in JOINS_A_HEADING
+                ):
+                    break
                 # "Sign in" and "set up" end in a small word.
                 if is_edge[last] or (last == first + 1 and words[last] == "in"):
                     yield " ".join(words[first : last + 1])

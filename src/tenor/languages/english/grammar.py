@@ -21,7 +21,10 @@ LEADING_JOINER = re.compile(r"(?:[\s,;:()&–—-]|\b(?:and|but|so|however)\b)+"
 DROPPED_FROM_A_NAME = re.compile(
     r"(?i)^(?:(?:and|but|so|also|now|then|just),? )*"
     r"(?:the |an? |I (?=(?:can'?t|cannot|couldn'?t) ))?"
+    r"|(?:,? (?:and|or|but|because|when|even|since|after|than|that|at|to|of|with|the|an?|my))+$"
 )
+# What is under review, and the noun that a writer points at. Polars reads the second.
+THE_WHOLE, POINTED_AT = "product", r"\bthis ([a-z]{3,})\b"
 # An answer that only names the thing liked or disliked.
 BARE_ANSWER = re.compile(r"(?:(?:the|my|our|its|their) )?(\w+(?: \w+)?)\W*", re.IGNORECASE)
 

@@ -19,6 +19,8 @@ STOP_WORDS = frozenset(
     i'm i've i'll i'd it's he's she's that's there's what's we're we've they're they've you're
     """.split()
 )
+# "Ease of use" is a heading, and "app is slow" is not.
+JOINS_A_HEADING = frozenset("of to for and".split())
 # Common in English reviews, and not everyday words of other languages in the Latin alphabet.
 TELLING_WORDS = frozenset(
     """the and this that with for it you not but very have they them are my of to is these what
