@@ -61,5 +61,6 @@ def test_a_brand_is_not_a_theme():
         for n in range(9)
         for name in ("Zorbo", "Bluetooth")
     ]
-    themes = tenor.analyze(texts).themes["theme"]
-    assert "bluetooth" in themes and not any("zorbo" in each for each in themes)
+    points = tenor.analyze(texts).points
+    assert "Bluetooth is unreliable" in points["name"]
+    assert not any("zorbo" in each for each in points["theme"])

@@ -149,7 +149,10 @@ def cause(found: Step) -> str:
                 if share >= 1
                 else f"{'Most' if share > 0.5 else 'Part'} of that ({abs(stars):.2f})"
             )
-            return f"{amount} goes with {lead}{' and '.join(named)}."
+            first, *second = named
+            # "More reviews saying" is said once where it holds for both.
+            rest = (each.removeprefix(first.partition("“")[0]) for each in second)
+            return f"{amount} goes with {lead}{' and '.join([first, *rest])}."
     return "No one point or theme accounts for much of it."
 
 

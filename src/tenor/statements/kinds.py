@@ -19,9 +19,10 @@ SALIENT = 0.5
 def settled(
     cut: pl.DataFrame, sentences: pl.DataFrame, opinions: pl.DataFrame, fields: Sequence[Field]
 ) -> pl.DataFrame:
-    """`row, start, end, core_start, core_end, kind, is_verdict, offensive, vector`.
+    """`row, start, end, core_start, core_end, kind, is_verdict, offensive, clarity, vector`.
 
-    A statement that is background, or a step in a story, has no vector.
+    A statement that is background, or a step in a story, has no vector. `clarity` is how surely
+    it makes a point of its kind.
     """
     own = sentences.select("sentiment", "score", "request", "offensive", "harm")[cut["sentence"]]
     stance = pl.Series([each.stance for each in fields], dtype=pl.String).gather(cut["field"])
@@ -38,18 +39,21 @@ def settled(
     logits[np.ix_(answers & (score < 0), [COMPLAINT, REQUEST])] += _STANCE_WEIGHT
     logits[answers & (score > 0), PRAISE] += _STANCE_WEIGHT
 
+    kind = logits.argmax(1)
+    side = np.select([kind == COMPLAINT, kind == PRAISE], [-score, score], 0.5)
     salience = pl.col("salience")
     # Whoever writes at all has something to say, and so has whoever fills in a column.
     is_best = salience == salience.max().over("row", "field")
     statements = cut.with_columns(
         own["offensive"],
-        kind=pl.Series(KINDS, dtype=KIND).gather(logits.argmax(1)),
+        kind=pl.Series(KINDS, dtype=KIND).gather(kind),
+        clarity=((salience + side) / 2).cast(pl.Float32),
         is_salient=(salience >= SALIENT) | is_best | own["harm"],
         is_verdict=pl.col("verdict") > 0.5,
     )
     whole = _with_followers(statements).select(
         *("row", "start", "end", "core_start", "core_end", "kind"),
-        *("is_verdict", "offensive"),
+        *("is_verdict", "offensive", "clarity"),
         vector=pl.when("is_salient").then("vector"),
     )
     return with_context(whole)

@@ -64,6 +64,7 @@ class Filer:
         fit = pl.Series((vectors * self._centres[point]).sum(1))
         odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
         flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
+        flaws -= 0.5 * pl.col("clarity")
         kept = pl.when(pl.col("point").is_not_null()).then("merit")
         return statements.select(
             point=pl.Series(point, dtype=pl.Int16),

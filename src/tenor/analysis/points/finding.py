@@ -126,21 +126,24 @@ def _is_new(group: Group, kept: Sequence[Group], sample: pl.DataFrame, space: Sp
 
 
 def _point(group: Group, name: str, series: str, is_new: bool) -> Point:
-    kinds = (
-        group.members.group_by("kind")
-        .agg(pl.sum("weight"))
-        .sort("weight", "kind", descending=[True, False])
-    )
     origin = f"{series} {name} {group.members['record'][0]}"
     return Point(
         id=f"p{_digest(origin.encode())[:8]}",
         name=name,
-        kind=kinds["kind"][0],
+        kind=_kind(group.members),
         pool=group.pool,
         theme=OVERALL if group.is_verdict or group.pool >= BAD_VERDICTS else None,
         is_new=is_new,
         code=group.code,
     )
+
+
+def _kind(members: pl.DataFrame) -> str:
+    """The commonest, but a request or a question only if those are most of them."""
+    weights = dict(members.group_by("kind").agg(pl.sum("weight").round(6)).sort("kind").iter_rows())
+    if weights.get("request", 0) + weights.get("question", 0) <= sum(weights.values()) / 2:
+        weights |= {"request": 0, "question": 0}
+    return max(weights, key=weights.__getitem__)
 
 
 def _digest(content: bytes) -> str:

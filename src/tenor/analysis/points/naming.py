@@ -82,7 +82,10 @@ def _candidates(group: Group) -> dict[str, float]:
 def _spellings(texts: list[str]) -> dict[str, str]:
     """Each word in the case that it mostly has inside a sentence, so that no name shouts."""
     inside = (
-        word for text in texts if not text.isupper() for word in re.findall(r"[^\W\d_]+", text)[1:]
+        word
+        for text in texts
+        if not (text.isupper() or text.istitle())
+        for word in re.findall(r"[^\W\d_]+", text)[1:]
     )
     spelling = {
         word.lower(): word.lower() for text in texts for word in re.findall(r"[^\W\d_]+", text)
@@ -90,7 +93,7 @@ def _spellings(texts: list[str]) -> dict[str, str]:
     counts = Counter(inside)
     for word, count in counts.items():
         is_shouted = word.isupper() and len(word) > 4
-        if count > counts[word.lower()] and not is_shouted and (count > 1 or word.isupper()):
+        if count > counts[word.lower()] and not is_shouted:
             spelling[word.lower()] = word
     return spelling | {"i": "I"}
 
