@@ -147,6 +147,11 @@ def one_ahead(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
             yield table
 
 
+def detached(rows: pl.DataFrame) -> pl.DataFrame:
+    """A copy of a few rows, whose texts would otherwise keep all those of their part in memory."""
+    return pl.read_ipc(rows.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue())
+
+
 def in_slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Of about a part each."""
     parts = max(table.estimated_size() / PART_BYTES, len(table) / PART_ROWS)

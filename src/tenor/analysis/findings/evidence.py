@@ -52,7 +52,7 @@ def headline(levels: Levels) -> Headline:
 
 
 def describe_points(levels: Levels, compared: pl.DataFrame | None, quoter: Quoter) -> list[Point]:
-    quotes = quoter.typical(levels.filed.drop_nulls("point"), ["point"], _POINT_QUOTES)
+    quotes = quoter.typical(levels.filed, ["point"], _POINT_QUOTES)
     points = cast(list[Point], levels.points.to_dicts())
     worst = _worst_in(compared, "point", "")
     for point in points:
@@ -63,8 +63,7 @@ def describe_points(levels: Levels, compared: pl.DataFrame | None, quoter: Quote
 
 def describe_themes(levels: Levels, compared: pl.DataFrame | None, quoter: Quoter) -> list[Theme]:
     """Each row of the table with its evidence, and last the overall verdicts."""
-    sided = levels.filed.drop_nulls("theme").filter(pl.col("kind").is_in(list(KIND_OF.values())))
-    quotes = quoter.typical(sided, ["theme", "kind"], _THEME_QUOTES)
+    quotes = quoter.typical(levels.filed, ["theme", "kind"], _THEME_QUOTES)
     verdicts = levels.filed.filter(theme=OVERALL)
     overall: dict[str, Any] = dict.fromkeys(levels.themes.columns)
     overall |= {"theme": OVERALL, "reviews": verdicts["row"].n_unique()}

@@ -12,6 +12,7 @@ from tenor.segmentation.cleaning import readable
 
 # So many times the quotes that are shown are fetched, since some repeat a review or a text.
 _SPARE = 3
+_AT_ONCE = 200_000
 
 
 class Quoter:
@@ -29,9 +30,10 @@ class Quoter:
         best = pl.col("index", "merit").top_k_by(
             ["merit", "index"], _SPARE * count, reverse=[False, True]
         )
-        top = (
-            filed.group_by(within).agg(best, said=pl.len()).explode("index", "merit").sort("index")
-        )
+        # A slice at a time, since grouping millions of mentions at once takes a copy of them all.
+        slices = filed.iter_slices(_AT_ONCE) if len(filed) else [filed]
+        top = pl.concat(each.group_by(within).agg(best, said=pl.len()) for each in slices)
+        top = top.with_columns(pl.sum("said").over(within)).explode("index", "merit").sort("index")
         turn = pl.col("merit").rank("ordinal", descending=True).over(within)
         said = pl.when(pl.col("point").is_null()).then(1).otherwise("said")
         top = top.with_columns(priority=said.log() - 1.5 * turn + pl.col("merit"))

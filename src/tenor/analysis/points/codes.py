@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from tenor.languages.english.grammar import ERROR_CODE
-from tenor.parts import Parts
+from tenor.parts import Parts, detached
 
 _LEAST_RECORDS, _MOST_CODES = 3, 20
 _MAY_REPORT = (pl.col("kind") != "praise") & ~pl.col("private")
@@ -30,9 +30,9 @@ def reports_of(codes: Sequence[str], statements: Parts) -> dict[str, pl.DataFram
     """All of each code's statements, since a sample could miss so few."""
     if not codes:
         return {}
-    coded = statements.scan().with_columns(code=code_of(codes), weight=1.0)
-    reports = coded.drop_nulls(["code", "vector"]).filter(~pl.col("repeat"))
-    in_order = reports.collect(engine="streaming").sort("code", "key", "record", "start")
+    coded = statements.lazily(lambda part: part.with_columns(code=code_of(codes), weight=1.0))
+    reports = (each.drop_nulls(["code", "vector"]).filter(~pl.col("repeat")) for each in coded)
+    in_order = pl.concat(map(detached, reports)).sort("code", "key", "record", "start")
     return {code: own for (code,), own in in_order.partition_by("code", as_dict=True).items()}
 
 

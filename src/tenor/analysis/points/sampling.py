@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tenor.parts import Parts
+from tenor.parts import Parts, detached
 
 # Statements of two pools are never one point. "Problems" are requests and questions too.
 POOLS = PROBLEMS, PRAISE, BAD_VERDICTS, GOOD_VERDICTS = range(4)
@@ -48,5 +48,7 @@ def sample_of(statements: Parts) -> pl.DataFrame:
         return table.sort("key", "record", "start").unique("key", keep="first", maintain_order=True)
 
     is_chosen = counted & pl.col("key").is_in(weights["key"].implode())
-    sample = one_of_each(pl.concat(one_of_each(part.filter(is_chosen)) for part in statements))
+    sample = one_of_each(
+        pl.concat(detached(one_of_each(part.filter(is_chosen))) for part in statements)
+    )
     return sample.join(weights, on="key", maintain_order="left")
