@@ -2,7 +2,6 @@ import polars as pl
 import pytest
 
 import tenor
-from tenor.opinions.model import OpinionModel
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("transformers")
@@ -11,13 +10,15 @@ from tenor.models.torch_backend import TorchEncoder, in_halves  # noqa: E402
 
 
 def test_the_torch_back_end_matches_the_int8_one(example, example_file, monkeypatch):
-    encoder = TorchEncoder(OpinionModel.load().encoder, "cpu")
-    monkeypatch.setattr("tenor.models.background.open_encoder", lambda *_: encoder)
+    opened = "tenor.models.background.open_encoder"
+    monkeypatch.setattr(opened, lambda model, _: TorchEncoder(model, "cpu"))
     exact = tenor.analyze(example_file)
     assert (exact.sentences["score"] - example.sentences["score"]).abs().mean() < 0.03
     both = pl.concat(
         each.opinions["row", "start", "end", "polarity"].unique() for each in (exact, example)
     )
+    assert both.is_duplicated().mean() > 0.85
+    both = pl.concat(each.mentions["row", "start", "end", "kind"] for each in (exact, example))
     assert both.is_duplicated().mean() > 0.85
 
 
