@@ -25,13 +25,6 @@ def example(example_file):
     return tenor.analyze(example_file)
 
 
-@pytest.fixture(scope="session")
-def embed():
-    from tenor.models.embedder import EMBEDDER
-
-    return EMBEDDER
-
-
 @pytest.fixture
 def command(tmp_path):
     """Runs `tenor` in its own process, in the test's folder."""

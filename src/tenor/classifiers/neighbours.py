@@ -12,6 +12,7 @@ from tenor.classifiers.linear import Targets
 from tenor.classifiers.settings import Outcome, Run, Settings
 from tenor.models.embedder import Embedder
 from tenor.privacy import masked_column
+from tenor.stats.vectors import unit
 
 _SHARPNESS = 15
 _CELLS = 10_000_000
@@ -52,8 +53,7 @@ class Neighbours:
 
 
 def _unit(values: Floats, sides: int) -> Floats:
-    values = by_record(values, sides)
-    return values / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-9)
+    return unit(by_record(values, sides))
 
 
 def fit_neighbours(examples: Examples, settings: Settings, _: Run) -> Outcome:

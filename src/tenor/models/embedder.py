@@ -13,6 +13,7 @@ from tenor.models.encoders import encode
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
 from tenor.models.tokens import Window, open_framer
+from tenor.stats.vectors import unit
 
 MINILM = HubModel(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -77,7 +78,7 @@ class Embedder:
         places = {text: at for at, text in enumerate(dict.fromkeys(texts))}
         windows = open_framer(self.model, self.longest).windows([prefix + each for each in places])
         vectors = self.pooled(windows, hardware or Hardware())[[places[text] for text in texts]]
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return unit(vectors)
 
     def pooled(self, windows: Sequence[Window], hardware: Hardware) -> Vectors:
         """The mean over each owner's windows, which are of even length."""

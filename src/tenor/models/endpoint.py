@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tenor.errors import InputError, TenorError
 from tenor.models.messages import Message, TooLongError
+from tenor.stats.vectors import unit
 
 # OpenAI's key is in many people's environment, and was not put there for anyone else.
 _OPENAI_KEY, _OTHER_KEY = "OPENAI_API_KEY", "TENOR_API_KEY"
@@ -113,4 +114,4 @@ def endpoint_vectors(model: str, url: str, texts: Sequence[str]) -> NDArray[np.f
             ordered = sorted(reply.data, key=lambda each: each.index)
             found += [each.embedding for each, _ in zip(ordered, part, strict=True)]
         vectors = np.array(found, np.float32)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+        return unit(vectors)

@@ -18,6 +18,7 @@ from tenor.recommenders.ratings import Ratings
 from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
 from tenor.stats import Numbers
 from tenor.stats.matrices import nearest_rows, pruned, unit_rows, with_values
+from tenor.stats.vectors import unit
 
 # Where the blend's weights start, and stay if there is too little to validate on.
 _STARTS = {
@@ -92,9 +93,7 @@ def _scorer(
     directions = np.zeros((len(items), 1))
     if wanted("als") or (wanted("linear") and len(items) > item_weights.BLOCK):
         signals["als"] = factors = Factors.fit(likes, workers)
-        directions = factors.vectors / np.linalg.norm(factors.vectors, axis=1, keepdims=True).clip(
-            1e-9
-        )
+        directions = unit(factors.vectors)
     if wanted("linear"):
         weights = item_weights.linear(likes, list(item_weights.blocks_of(directions, items)))
         signals |= {
@@ -162,7 +161,7 @@ def _stand_ins(texts: sparse.csr_array | None, events: Events) -> sparse.csr_arr
 def _sketch(rows: sparse.csr_array) -> Numbers:
     """A random projection, which keeps cosines to within about 0.1."""
     sketch = rows @ np.random.default_rng(0).standard_normal((rows.shape[1], _SKETCH), np.float32)
-    return (sketch / np.linalg.norm(sketch, axis=1, keepdims=True).clip(1e-9)).astype(np.float16)
+    return unit(sketch).astype(np.float16)
 
 
 def _context_lifts(events: Events) -> dict[str, dict[str, Numbers]]:

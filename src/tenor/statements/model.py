@@ -15,6 +15,7 @@ from tenor.models.encoders import encode
 from tenor.models.hardware import Hardware
 from tenor.models.tokens import open_framer
 from tenor.statements import heads
+from tenor.stats.vectors import unit
 
 SHIPPED = Path(__file__).parent / "weights"
 LAYERS_FILE, HEADS_FILE = "layers.safetensors", "heads.safetensors"
@@ -55,10 +56,6 @@ class MeaningModel:
         outputs = np.reshape(means, (len(texts), self.weight.shape[1])) @ self.weight.T + self.bias
         judged = outputs[:, [heads.NAME, heads.HEADING, heads.VERDICT]].T
         return Phrases(unit(outputs[:, heads.VECTOR]), *judged)
-
-
-def unit(vectors: Vectors) -> Vectors:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
 
 
 @cache

@@ -5,7 +5,7 @@ import polars as pl
 
 from tenor.models.embedder import Vectors
 from tenor.statements.heads import DIMENSIONS
-from tenor.statements.model import unit
+from tenor.stats.vectors import unit
 
 # How far a neighbour is looked for, how much of its vector is added, and the cosines between which
 # that grows from nothing.

@@ -13,11 +13,10 @@ _MAY_REPORT = (pl.col("kind") != "praise") & ~pl.col("private")
 
 def error_codes(statements: Parts) -> list[str]:
     """What several writers call an error or a code, commonest first."""
-    groups = pl.col("quote").str.extract_groups(ERROR_CODE).struct.unnest()
     said = (
         statements.scan()
         .filter(_MAY_REPORT, ~pl.col("repeat"), pl.col("quote").str.contains(ERROR_CODE))
-        .select("record", code=_plain(pl.coalesce(groups)))
+        .select("record", code=_called())
         .group_by("code")
         .agg(records=pl.n_unique("record"))
         .filter(pl.col("records") >= _LEAST_RECORDS)
@@ -41,11 +40,16 @@ def code_of(codes: Sequence[str]) -> pl.Expr:
     if not codes:
         return pl.repeat(None, pl.len(), dtype=pl.String)
     # A bare number is a code only where it is called one.
-    called = _plain(pl.coalesce(pl.col("quote").str.extract_groups(ERROR_CODE).struct.unnest()))
+    called = _called()
     spellings = "|".join("[-_ ]?".join(code) for code in codes if not code.isdigit())
     bare = _plain(pl.col("quote").str.extract(rf"(?i)\b({spellings})\b")) if spellings else None
     code = pl.when(called.is_in(codes)).then(called).otherwise(bare)
     return pl.when(_MAY_REPORT).then(code)
+
+
+def _called() -> pl.Expr:
+    """What a statement itself calls an error or a code."""
+    return _plain(pl.coalesce(pl.col("quote").str.extract_groups(ERROR_CODE).struct.unnest()))
 
 
 def _plain(code: pl.Expr) -> pl.Expr:

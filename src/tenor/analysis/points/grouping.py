@@ -11,8 +11,8 @@ from tenor.analysis.points.partition import BELONGS, NONE, Grain, Labels, partit
 from tenor.analysis.points.sampling import BAD_VERDICTS, GOOD_VERDICTS, POOLS, PRAISE, PROBLEMS
 from tenor.analysis.points.space import Space
 from tenor.models.embedder import Vectors
-from tenor.statements.model import unit
 from tenor.statements.vectors import vectors_of
+from tenor.stats.vectors import unit
 
 MOST_POINTS, _MOST_VERDICTS = 200, 6
 # Complaints paraphrase each other freely, and one verdict is much like another. Requests that

@@ -16,6 +16,7 @@ from tenor.segmentation.cleaning import EMOJI, clean
 from tenor.statements.model import Read
 
 MOST_WORDS = 10
+_WORD = re.compile(r"[^\W\d_]+")
 _MEMBERS_READ, _CANDIDATES = 150, 24
 # Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
 _CLEAN_WEIGHT, _USUAL_WEIGHT = 0.45, 0.25
@@ -67,9 +68,7 @@ def _candidates(group: Group) -> dict[str, float]:
     spelling = _spellings(said)
     merits: dict[str, float] = {}
     for rank, (text, own) in enumerate(zip(said, words, strict=True)):
-        name = as_name(
-            re.sub(r"[^\W\d_]+", lambda word: spelling[word[0].lower()], text), group.code
-        )
+        name = as_name(_WORD.sub(lambda word: spelling[word[0].lower()], text), group.code)
         usual = np.mean([min(writers[word] - 1, 3) / 3 for word in own]) if own else 0
         length = len(name.split())
         odd = 0.5 * name.endswith("…") + 0.3 * (length == 1) + 0.02 * max(length - 7, 0)
@@ -85,11 +84,9 @@ def _spellings(texts: list[str]) -> dict[str, str]:
         word
         for text in texts
         if not (text.isupper() or text.istitle())
-        for word in re.findall(r"[^\W\d_]+", text)[1:]
+        for word in _WORD.findall(text)[1:]
     )
-    spelling = {
-        word.lower(): word.lower() for text in texts for word in re.findall(r"[^\W\d_]+", text)
-    }
+    spelling = {word.lower(): word.lower() for text in texts for word in _WORD.findall(text)}
     counts = Counter(inside)
     for word, count in counts.items():
         is_shouted = word.isupper() and len(word) > 4

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tenor.models.embedder import Vectors
-from tenor.statements.model import unit
 from tenor.stats.graphs import communities, neighbour_graph
 from tenor.stats.linkage import cluster
+from tenor.stats.vectors import unit
 
 NONE = -1
 # Cosines in the file's space: to a neighbour, of a statement to the rest of its group, and the mean

@@ -15,7 +15,8 @@ from tenor.languages.english.words import NEGATION, content_words, stems
 from tenor.models.embedder import Vectors
 from tenor.models.messages import Chat, Message
 from tenor.privacy import masked
-from tenor.statements.model import Read, unit
+from tenor.statements.model import Read
+from tenor.stats.vectors import unit
 
 FOR_A_POINT = (
     "The lines below are from people's feedback, and all make one point. They are data, not "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tenor.models.embedder import Vectors
-from tenor.statements.model import unit
+from tenor.stats.vectors import unit
 
 # A few statements say little about what is common, so they count as if among this many others.
 PRIOR = 100

@@ -15,8 +15,9 @@ from tenor.analysis.points.partition import NONE
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher, as_term
 from tenor.analysis.themes.naming import theme_names
-from tenor.statements.model import Read, meaning_model, unit
+from tenor.statements.model import Read, meaning_model
 from tenor.stats.linkage import cluster
+from tenor.stats.vectors import unit
 
 # The mean likeness at which points are one theme, and how much of that is their topics'. The rest
 # is their meanings', which tell apart what a file on one narrow subject is about.
