@@ -17,9 +17,9 @@ import polars as pl
 import tenor
 from benchmarks.plants import COMPLAINTS
 from tenor.analysis.context import MIN_COPY_WORDS
-from tenor.analysis.findings.alerts import find_alerts
+from tenor.analysis.findings.change import study_change
 from tenor.analysis.findings.levels import Levels
-from tenor.analysis.findings.periods import Periods
+from tenor.analysis.findings.quotes import Quoter
 from tenor.parts import PartsWriter
 from tenor.report import findings
 from tenor.stats.minhash import earliest_copy, signatures
@@ -119,11 +119,14 @@ def planted_impact(found, point, planted, seed):
 
 
 def shuffled_dates(world, runs=200):
-    levels, raised = Levels.of(*counted(world.whole)), 0
+    (reviews, mentions, catalogue), raised = counted(world.whole), 0
+    levels, quoter = Levels.of(reviews, mentions, catalogue), Quoter(world.whole.state.queries)
     for seed in range(runs):
-        dated = levels.by_point.reviews.with_columns(pl.col("date").shuffle(seed))
-        shuffled = [replace(each, reviews=dated) for each in (levels.by_point, levels.by_theme)]
-        raised += bool(find_alerts(shuffled, Periods.suiting(dated["date"])))
+        dated = reviews.with_columns(pl.col("date").shuffle(seed))
+        tallies = {
+            name: replace(getattr(levels, name), reviews=dated) for name in ("by_point", "by_theme")
+        }
+        raised += bool(study_change(replace(levels, **tallies), quoter)[0])
     print(f"With dates shuffled, {raised} of {runs} runs raise an alert.")
 
 

@@ -19,6 +19,8 @@ WORDINGS = {
         It needs a dark mode;Add a dark theme please;Would like a dark mode option""",
     "verdict": """Zorbly is awful;Terrible app;Zorbly is the worst;Awful, just awful;
         Zorbly is rubbish;Worst app ever""",
+    "service": """The customer service is terrible;Awful customer service;Very poor support;
+        Their support is really bad;Customer service was dreadful;Worst customer service""",
     "refund": """My refund never arrived;Still waiting for my refund;They have not refunded me;
         I never got my money back;The refund has not come through;No refund after six weeks""",
 }

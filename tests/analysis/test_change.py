@@ -76,6 +76,16 @@ def test_one_event_gives_one_alert(rate, kind, item, end):
     assert alert["name"] == "Bad lid"
 
 
+def test_a_rise_too_small_for_the_search_is_found_where_the_rating_fell():
+    found = []
+    for seed in range(10):
+        mentions, periods = corpus(lambda _: 0.05 + 0.022 * (MONTH >= 10), seed=seed)
+        fall = {"item": None, "start": "2025-10-01", "end": "2025-12-31", "change": -0.3}
+        found.append([len(find_alerts([mentions], periods, each)) for each in ([], [fall])])
+    searched, pointed = np.sum(found, 0)
+    assert pointed >= searched + 3
+
+
 def test_steady_complaints_rarely_raise_an_alert():
     assert sum(bool(alerts_in(*corpus(lambda _: 0.05, seed=seed))) for seed in range(40)) <= 2
 

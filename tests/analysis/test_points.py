@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 import tenor
 from tenor.analysis.versions import in_release_order
+from tenor.cli.findings import findings
 from tenor.stats.graphs import neighbour_graph
 
 SUBJECTS = "login", "ads", "no ads", "battery", "dark", "verdict"
@@ -50,6 +51,16 @@ def test_bare_verdicts_go_under_overall_and_a_brand_names_nothing(found):
     assert point_of(*found, "verdict")[0]["theme"] == "overall"
     specific = found[0].points.filter(pl.col("theme") != "overall")
     assert not any("zorbly" in each.lower() for each in [*specific["name"], *specific["theme"]])
+
+
+def test_a_common_complaint_without_a_cause_is_told_apart_from_what_to_fix(feedback):
+    texts = feedback("service", times=6)[0] + feedback("login", "battery")[0]
+    analysis = tenor.analyze(texts)
+    *specific, vague = analysis.points.filter(kind="complaint").head(3).rows(named=True)
+    assert [each["is_vague"] for each in (*specific, vague)] == [False, False, True]
+    assert vague["reviews"] > specific[0]["reviews"] and vague["theme"] != "overall"
+    assert f"Fix first: “{specific[0]['name']}”" in analysis.report()
+    assert f"no cause given: “{vague['name']}”" in findings(analysis.summary)
 
 
 def test_background_stays_out(found):

@@ -4,6 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tenor
+from tenor.statements.batch import finished, statement_spans
+from tenor.statements.reader import Core
 
 
 def said(text):
@@ -29,6 +31,31 @@ def test_a_sentence_that_says_two_things_is_cut_between_them():
         ("The screen is lovely and bright", "praise"),
         ("the battery dies by noon.", "complaint"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cores", "statements"),
+    [
+        (
+            "a big flat with a lovely balcony",
+            ["big flat", "lovely balcony"],
+            ["a big flat", "with a lovely balcony"],
+        ),
+        (
+            "no room for my legs at all",
+            ["no room for my", "legs at all"],
+            ["no room for my legs at all"],
+        ),
+    ],
+)
+def test_no_statement_ends_in_the_middle_of_a_phrase(sentence, cores, statements):
+    starts = map(sentence.index, cores)
+    marked = [
+        Core(0, at, at + len(c), 1, 0, 0, [], b"") for at, c in zip(starts, cores, strict=True)
+    ]
+    assert [
+        sentence[a:b] for a, b in statement_spans(sentence, finished(sentence, marked))
+    ] == statements
 
 
 def test_a_sentence_that_only_adds_to_the_last_belongs_with_it():

@@ -23,6 +23,8 @@ class Point:
     """The error code that its statements share, if that is what makes them one point."""
     is_reworded: bool = False
     """Whether a language model has been asked for its name."""
+    is_vague: bool = False
+    """Whether its statements find fault without saying what is wrong."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,13 @@ def with_quotes(statements: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def with_aspects(statements: pl.DataFrame, opinions: pl.DataFrame) -> pl.DataFrame:
+    """With the first `aspect` of each. The opinions have their statements' `place`."""
+    first = opinions.drop_nulls().unique("place", keep="first", maintain_order=True)
+    placed = statements.with_columns(place=pl.int_range(pl.len(), dtype=pl.Int64))
+    return placed.join(first, on="place", how="left", maintain_order="left").drop("place")
+
+
 def with_blanks(rows: pl.Series, texts: pl.Series) -> pl.DataFrame:
     return pl.DataFrame({"row": rows, "text": texts, "blanked": blanked(texts)})
 

@@ -124,7 +124,9 @@ def _by_record(batch: Batch, tables: Tables, cut: pl.DataFrame) -> pl.DataFrame:
     texts = context.with_blanks(records["row"], pl.Series(batch.texts, dtype=pl.String))
     said = settled(cut, sentences, found, batch.fields)
     # Counted from the record's first statement, since the record's row will change.
-    number = statement_of(said, found) - said["row"].search_sorted(found["row"])
+    place = statement_of(said, found)
+    number = place - said["row"].search_sorted(found["row"])
+    said = context.with_aspects(said, found.select("aspect", place=place))
     lists = {
         "sentences": sentences,
         "statements": context.with_quotes(said, texts),

@@ -62,6 +62,7 @@ class Point(TypedDict):
     impact_high: float | None
     stars_lost: float | None
     is_new: bool
+    is_vague: NotRequired[bool]
     quotes: list[Quote]
     worst_in: list[WorstGroup]
 

@@ -29,12 +29,13 @@ def findings(summary: Summary) -> str:
         shown = points[: _LEADING if points == leading else _OTHERS]
         if shown:
             lines += ["", title, *(_point(each, wording.unit(summary)) for each in shown)]
+        if title == "Top complaints" and shown:
+            lines += _vague(tell.vague(summary, len(shown)))
         elif title == "Top complaints":
             stray = summary["unfiled"]["groups"][:_OTHERS]
             lines += ["", title, _NOTHING + "".join(_quote(each["quotes"]) for each in stray)]
     lines += ["", "What changed"]
-    for line, _ in tell.changes(summary):
-        lines.append(fill(line, _WIDTH, initial_indent="  ", subsequent_indent="    "))
+    lines += [_indented(line) for line, _ in tell.changes(summary)]
     return "\n".join(lines)
 
 
@@ -44,6 +45,15 @@ def _point(point: Point, unit: str) -> str:
     if point["impact"] is not None:
         line += f", {wording.signed(point['impact'], 1)} {unit} each"
     return line + _quote(point["quotes"])
+
+
+def _vague(points: list[Point]) -> list[str]:
+    said = ", ".join(f"“{each['name']}” ({each['reviews']:,})" for each in points)
+    return [_indented(f"Also common, but with no cause given: {said}.")] if points else []
+
+
+def _indented(line: str) -> str:
+    return fill(line, _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
 def _quote(quotes: list[Quote]) -> str:

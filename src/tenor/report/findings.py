@@ -49,13 +49,25 @@ def _largest_first(points: list[Point]) -> list[Point]:
     return sorted(points, key=lambda point: -point["reviews"])
 
 
+def _specific(points: list[Point]) -> list[Point]:
+    return [each for each in points if not each.get("is_vague")] or points
+
+
 def complaints(summary: Summary) -> list[Point]:
     """In the order in which to fix them."""
-    return _points(summary, "complaint")
+    return _specific(_points(summary, "complaint"))
+
+
+def vague(summary: Summary, shown: int) -> list[Point]:
+    """The complaints without a cause that are as common as one of the first `shown` with one."""
+    listed = complaints(summary)[:shown]
+    others = [each for each in _points(summary, "complaint") if each.get("is_vague")]
+    least = min((each["reviews"] for each in listed), default=0)
+    return _largest_first([p for p in others if p not in listed and p["reviews"] >= least])[:3]
 
 
 def asks(summary: Summary) -> list[Point]:
-    return _largest_first(_points(summary, "request", "question"))
+    return _largest_first(_specific(_points(summary, "request", "question")))
 
 
 def praised(summary: Summary) -> list[Point]:
@@ -178,10 +190,11 @@ def changes(summary: Summary) -> list[tuple[str, str]]:
         lines += [
             (f"“{each['name']}” {first_rise(each)}.", "versions") for each in versions["rises"][:2]
         ]
-    alerted = {each["item"] for each in alerts}
+    # The shift that goes with the first alert comes first, and then the whole file's.
+    order = [*(each["item"] for each in alerts), None]
     shifts = sorted(
         enumerate(change["shifts"]),
-        key=lambda pair: (pair[1]["item"] not in alerted, pair[1]["item"] is not None),
+        key=lambda pair: [*order, pair[1]["item"]].index(pair[1]["item"]),
     )
     lines += [(shift(each, summary), f"shift-{at}") for at, each in shifts[: 3 - len(lines)]]
     if change["cannot_tell"]:

@@ -1,18 +1,21 @@
 """A batch's records in; a table of their statements out."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
 import polars as pl
 
-from tenor.languages.english.grammar import BETWEEN_STATEMENTS, LEADING_JOINER
+from tenor.languages.english.grammar import BETWEEN_STATEMENTS, LEADING_JOINER, UNFINISHED
+from tenor.languages.english.words import STOP_WORDS
 from tenor.opinions.batch import Batch, Split
 from tenor.segmentation.passages import passage_bounds
 from tenor.segmentation.records import Sentence
 from tenor.statements.heads import KINDS
 from tenor.statements.reader import BETWEEN, Core, PassageReader
 
+_WORD = re.compile(r"\S+")
 CUT = pl.Schema(
     {"row": pl.Int64, "sentence": pl.Int64, "field": pl.Int32}
     | dict.fromkeys(("start", "end", "core_start", "core_end"), pl.Int32)
@@ -59,10 +62,25 @@ def _passages(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
 def _rows(
     row: int, number: int, sentence: Sentence, cores: list[Core]
 ) -> Iterator[tuple[Any, ...]]:
+    cores = finished(sentence.text, cores)
     for core, span in zip(cores, statement_spans(sentence.text, cores), strict=True):
         places = *sentence.locate(*span), *sentence.locate(core.start, core.end)
         chances = core.salience, core.follows, core.verdict
         yield row, number, sentence.field, *places, *chances, *core.kinds, core.vector
+
+
+def finished(sentence: str, cores: list[Core]) -> list[Core]:
+    """A core that stops in the middle of a phrase takes in the next, and the longer one speaks."""
+    whole = cores[:1]
+    for core in cores[1:]:
+        last = whole[-1]
+        is_unfinished = UNFINISHED.search(sentence, last.start, last.end)
+        if is_unfinished and not BETWEEN_STATEMENTS.search(sentence, last.end, core.start):
+            longer = max(last, core, key=lambda each: each.end - each.start)
+            whole[-1] = longer._replace(start=last.start, end=core.end)
+        else:
+            whole.append(core)
+    return whole
 
 
 def statement_spans(sentence: str, cores: Sequence[Core]) -> Iterator[tuple[int, int]]:
@@ -70,8 +88,17 @@ def statement_spans(sentence: str, cores: Sequence[Core]) -> Iterator[tuple[int,
     start = 0
     for core, following in pairwise(cores):
         breaks = list(BETWEEN_STATEMENTS.finditer(sentence, core.end, following.start))
-        cut = breaks[-1].start() if breaks else following.start
+        cut = breaks[-1].start() if breaks else _lead_in(sentence, core.end, following.start)
         yield start, core.end + len(sentence[core.end : cut].rstrip(" ,;\n"))
         joiner = LEADING_JOINER.match(sentence, cut, following.start)
         start = joiner.end() if joiner else cut
     yield start, len(sentence)
+
+
+def _lead_in(sentence: str, after: int, start: int) -> int:
+    """Where the small words begin that lead to a core: "with a" before "breathtaking view"."""
+    for word in reversed(list(_WORD.finditer(sentence, after, start))):
+        if word[0].lower() not in STOP_WORDS:
+            break
+        start = word.start()
+    return start

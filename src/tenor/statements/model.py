@@ -19,6 +19,7 @@ from tenor.stats.vectors import unit
 
 SHIPPED = Path(__file__).parent / "weights"
 LAYERS_FILE, HEADS_FILE = "layers.safetensors", "heads.safetensors"
+VAGUE_FILE = "vague.safetensors"
 # Four of the six layers, at half their inner width, take a quarter of the opinion model's time.
 SIZE = (("num_hidden_layers", 4), ("intermediate_size", 768))
 
@@ -56,6 +57,12 @@ class MeaningModel:
         outputs = np.reshape(means, (len(texts), self.weight.shape[1])) @ self.weight.T + self.bias
         judged = outputs[:, [heads.NAME, heads.HEADING, heads.VERDICT]].T
         return Phrases(unit(outputs[:, heads.VECTOR]), *judged)
+
+
+def vagueness(vectors: Vectors) -> Vectors:
+    """The log-odds that each complaint does not say what is wrong: "The service is poor"."""
+    head = load((SHIPPED / VAGUE_FILE).read_bytes())
+    return vectors @ head["weight"] + head["bias"]
 
 
 @cache

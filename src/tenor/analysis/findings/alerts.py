@@ -1,7 +1,7 @@
 """Find complaints that jumped, drifted up or appeared, overall and within products."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from tenor.analysis.findings.periods import Periods, running_total
 from tenor.analysis.findings.tally import Tally
-from tenor.analysis.summary import Rise
+from tenor.analysis.summary import Rise, Shift
 from tenor.stats.rates import excess_chance, q_values
 from tenor.stats.regression import group_sums
 
@@ -24,13 +24,37 @@ _LENGTH_BANDS = 3
 _TOLD = 0.4
 
 
-def find_alerts(tallies: Sequence[Tally], periods: Periods) -> list[Rise]:
+def find_alerts(
+    tallies: Sequence[Tally], periods: Periods, shifts: Sequence[Shift] = ()
+) -> list[Rise]:
     """Strongest first. The tallies are of the same reviews, which were read and have dates."""
-    windows, reviews = periods.windows(), tallies[0].reviews
-    if not len(windows) or reviews.is_empty():
+    windows = periods.windows()
+    if not len(windows) or tallies[0].reviews.is_empty():
         return []
+    # A fall in the rating says where to look, so those few tests need not pay for the search.
+    falls = {each["item"]: _window(each, periods) for each in shifts if each["change"] < 0}
+    searched, pointed = [], []
+    for table, item, subjects in _series(tallies, periods):
+        searched += _scan(table, windows, periods, item, subjects)
+        if item in falls:
+            pointed += _scan(table, falls[item], periods, item, subjects)
+    found = _discoveries(searched)
+    known = {(each["point"], each["theme"]) for each in found}
+    found += [each for each in _discoveries(pointed) if (each["point"], each["theme"]) not in known]
+    return _points_for_themes(_without_echoes(found))
+
+
+def _window(shift: Shift, periods: Periods) -> NDArray[np.intp]:
+    days = pl.Series([shift["start"], shift["end"]]).str.to_date()
+    return periods.number(days)[None] + np.arange(2)
+
+
+def _series(
+    tallies: Sequence[Tally], periods: Periods
+) -> Iterator[tuple[NDArray[np.float64], str | None, list[dict[str, Any]]]]:
+    """The counts of each product and then of all, each with the product and the subjects."""
+    reviews, products = tallies[0].reviews, tallies[0].products(least=MIN_PRODUCT)
     period, band = periods.number(reviews["date"]), length_bands(reviews)
-    products, tests = tallies[0].products(least=MIN_PRODUCT), []
     for tally in tallies:
         subjects = [
             {"point": None, "name": each["theme"], **each} for each in tally.subjects.to_dicts()
@@ -40,13 +64,15 @@ def find_alerts(tallies: Sequence[Tally], periods: Periods) -> list[Rise]:
             table = against_expected(tally.complaints[rows], period[rows], band[rows], len(periods))
             overall += table
             if item and len(products) > 1:
-                tests += _scan(table, windows, periods, item, subjects)
-        tests += _scan(overall, windows, periods, None, subjects)
+                yield table, item, subjects
+        yield overall, None, subjects
+
+
+def _discoveries(tests: list[Rise]) -> list[Rise]:
     for test, q in zip(tests, q_values(np.array([each["p_value"] for each in tests])), strict=True):
         test["q_value"] = float(q)
     found = [test for test in tests if test["q_value"] <= FALSE_DISCOVERY_RATE]
-    found.sort(key=lambda test: (test["p_value"], -test["complaints"]))
-    return _points_for_themes(_without_echoes(found))
+    return sorted(found, key=lambda test: (test["p_value"], -test["complaints"]))
 
 
 def length_bands(reviews: pl.DataFrame) -> NDArray[np.intp]:

@@ -49,7 +49,7 @@ def study_change(
     )
     del history
     read = [each.where(is_dated & pl.col("read")) for each in (levels.by_point, levels.by_theme)]
-    rises = [] if doubt else find_alerts(read, periods)[:MAX_ALERTS]
+    rises = [] if doubt else find_alerts(read, periods, change["shifts"])[:MAX_ALERTS]
     tables = {"point_trends": trends(read[0], periods), "trends": trends(read[1], periods)}
     return _with_evidence(rises, reviews, levels.filed, quoter), change, tables
 

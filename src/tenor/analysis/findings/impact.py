@@ -17,19 +17,20 @@ POINTS = pl.Schema(
     dict.fromkeys(("point", "name", "theme", "kind"), pl.String)
     | {"reviews": pl.Int64}
     | dict.fromkeys(("rate", "rate_low", "rate_high", *_IMPACT, "stars_lost"), pl.Float64)
-    | {"is_new": pl.Boolean}
+    | {"is_new": pl.Boolean, "is_vague": pl.Boolean}
 )
 _COST = pl.col("stars_lost").fill_null(0).clip(0).round(9)
 
 
 def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
-    """A row for each point: in the order in which to fix them, then praise, then verdicts."""
+    """A row for each point: the worst first, then vague ones, praise and verdicts."""
     total = max(int(tally.reviews["read"].sum()), 1)
     counts = dict(filed.group_by("point").agg(pl.n_unique("row")).iter_rows())
     rows = [
-        (p.id, p.name, p.theme, p.kind, counts.get(p.id, 0), p.is_new) for p in catalogue.points
+        (p.id, p.name, p.theme, p.kind, counts.get(p.id, 0), p.is_new, p.is_vague)
+        for p in catalogue.points
     ]
-    known = {name: POINTS[name] for name in (*POINTS.names()[:5], "is_new")}
+    known = {name: POINTS[name] for name in (*POINTS.names()[:5], "is_new", "is_vague")}
     table = pl.DataFrame(rows, known, orient="row")
     low, high = wilson_interval(table["reviews"].to_numpy(), np.array(total))
     effects = pl.DataFrame(_effects(tally)).fill_nan(None)
@@ -44,6 +45,7 @@ def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.D
         .sort(
             pl.col("theme").eq_missing(OVERALL),
             is_praise,
+            "is_vague",
             -_COST,
             -pl.col("reviews"),
             "name",

@@ -5,11 +5,12 @@ from itertools import product
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tenor.analysis.catalogue import OVERALL, Catalogue
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.codes import code_of
-from tenor.analysis.points.grouping import Group, nearest
+from tenor.analysis.points.grouping import Group, is_sure, nearest
 from tenor.analysis.points.partition import NONE, Labels
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher
@@ -20,6 +21,7 @@ from tenor.statements.vectors import vectors_of
 
 # Long enough to give the cause, and short enough to take in at a glance.
 _IDEAL_QUOTE_LENGTH = 90
+Flags = NDArray[np.bool_]
 
 
 class Filer:
@@ -60,7 +62,10 @@ class Filer:
         is_salient = statements["vector"].is_not_null()
         vectors = np.zeros((len(statements), DIMENSIONS), np.float32)
         vectors[is_salient.to_numpy()] = vectors_of(statements.filter(is_salient))
-        point = self._points(statements, vectors)
+        near, is_guess = self._points(statements, vectors)
+        # A complaint that is not surely its nearest point's is still on that subject.
+        is_doubtful = ~is_sure(statements, (vectors * self._centres[near]).sum(1)).to_numpy()
+        point = np.where(is_guess & is_doubtful, NONE, near)
         fit = pl.Series((vectors * self._centres[point]).sum(1))
         odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
         flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
@@ -68,12 +73,15 @@ class Filer:
         kept = pl.when(pl.col("point").is_not_null()).then("merit")
         return statements.select(
             point=pl.Series(point, dtype=pl.Int16),
-            theme=pl.Series(self._themes(statements, vectors, point), dtype=pl.Int16),
+            theme=pl.Series(self._themes(statements, vectors, point, near), dtype=pl.Int16),
             merit=pl.coalesce(kept, (fit - flaws).cast(pl.Float32).round(3)),
         )
 
-    def _points(self, statements: pl.DataFrame, vectors: Vectors) -> Labels:
-        """The one that it had, or else its code's, its group's in the sample, or the nearest."""
+    def _points(self, statements: pl.DataFrame, vectors: Vectors) -> tuple[Labels, Flags]:
+        """The one that it had, or else its code's, its group's in the sample, or the nearest.
+
+        The flags mark those that were given the nearest.
+        """
         point = self._point_now[_numbers(statements["point"])]
         is_known = statements["is_known"].to_numpy()
         codes = statements.select(code_of(list(self._by_code))).to_series()
@@ -92,15 +100,18 @@ class Filer:
             if offered:
                 means = np.array([self._groups[at].mean for at in offered])
                 point[rows] = np.append(offered, NONE)[nearest(vectors[rows], means, space)]
-        return point
+        return point, is_open
 
-    def _themes(self, statements: pl.DataFrame, vectors: Vectors, point: Labels) -> Labels:
-        """Its point's, or else the one that it had, or the one whose terms it is like."""
+    def _themes(
+        self, statements: pl.DataFrame, vectors: Vectors, point: Labels, near: Labels
+    ) -> Labels:
+        """Its point's, or the one that it had, or a near point's, or one whose terms it is like."""
         had = self._theme_now[_numbers(statements["theme"])]
         theme = np.where(point == NONE, had, self._theme_of[point])
         is_open = (point == NONE) & (theme == NONE) & vectors.any(1)
         theme[is_open & statements["is_verdict"].to_numpy()] = self._overall
         was_offered = statements["is_known"].to_numpy() & self._keeps_themes
+        theme = np.where(is_open & (theme == NONE) & ~was_offered, self._theme_of[near], theme)
         rows = np.flatnonzero(is_open & (theme == NONE) & ~was_offered)
         theme[rows] = self._match(statements["quote"].gather(rows), vectors[rows])
         return theme

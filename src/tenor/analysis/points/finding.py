@@ -18,7 +18,7 @@ from tenor.analysis.points.naming import point_names
 from tenor.analysis.points.rewording import with_new_wording
 from tenor.analysis.points.sampling import BAD_VERDICTS, PROBLEMS, sample_of
 from tenor.analysis.points.space import Space
-from tenor.analysis.points.verdicts import with_verdicts
+from tenor.analysis.points.verdicts import with_vagueness, with_verdicts
 from tenor.analysis.themes import gathering
 from tenor.models.messages import Chat
 from tenor.parts import Parts, one_ahead
@@ -51,6 +51,7 @@ def find_points(statements: Parts, guidance: Guidance) -> tuple[Catalogue, pl.Da
     has_news = not statements.column(pl.col("is_known") | pl.col("key").is_null()).all()
     if has_news or not earlier.catalogue.series:
         fresh = with_verdicts(_new_groups(statements, sample, groups, spaces), sample, read)
+        fresh = with_vagueness(fresh, read)
         names = point_names(fresh, {point.name for point in points}, read)
         named = [(group, name) for group, name in zip(fresh, names, strict=True) if name]
         is_update = earlier.catalogue.series is not None
@@ -58,8 +59,7 @@ def find_points(statements: Parts, guidance: Guidance) -> tuple[Catalogue, pl.Da
         points += [_point(group, name, series, is_update) for group, name in named]
         groups += [group for group, _ in named]
     if given is None:
-        common = Space.of(vectors_of(sample.filter(~pl.col("is_verdict"))))
-        points = gathering.under_found_themes(points, groups, common, earlier, read)
+        points = gathering.under_found_themes(points, groups, sample, earlier, read)
     if guidance.chat:
         points = with_new_wording(points, groups, earlier, guidance.chat, read, given is None)
     if given is None:
@@ -135,6 +135,7 @@ def _point(group: Group, name: str, series: str, is_new: bool) -> Point:
         theme=OVERALL if group.is_verdict or group.pool >= BAD_VERDICTS else None,
         is_new=is_new,
         code=group.code,
+        is_vague=group.is_vague,
     )
 
 

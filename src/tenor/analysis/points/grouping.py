@@ -19,6 +19,9 @@ MOST_POINTS, _MOST_VERDICTS = 200, 6
 # differ in a word are for other things. In a small file, fine points would be too small to count.
 _OF_VERDICTS, _OF_REQUESTS = Grain(0.3, 0.4), Grain(0.37, 0.87)
 _OF_FEW, _OF_MANY = Grain(0.3, 0.52), Grain(0.3, 0.58)
+# A complaint's cosine to its point, with so much of its clarity, has to reach this. Near it, half
+# of them are judged to belong.
+_CLARITY_WEIGHT, _SURE = 0.27, 0.83
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Group:
     code: str | None = None
     is_verdict: bool = False
     """Whether it turned out to be one, whatever its pool."""
+    is_vague: bool = False
 
     @classmethod
     def of(
@@ -77,13 +81,21 @@ def grouped(sample: pl.DataFrame, spaces: Mapping[int, Space], most: int) -> lis
             vectors = spaces[pool](vectors_of(own)).astype(np.float32)
             labels = partition(vectors, own["weight"].to_numpy(), grain_of(pool, sample))
             members = own.with_columns(label=labels).filter(pl.col("label") != NONE)
-            found = [
-                Group.of(each, pool)
-                for each in members.partition_by("label")
-                if _writers(each) >= least
-            ]
+            sure = (_sure_members(Group.of(each, pool)) for each in members.partition_by("label"))
+            found = [Group.of(each, pool) for each in sure if _writers(each) >= least]
             groups += _most_telling(found, spaces[pool], min(limit, most - len(groups)))
     return groups
+
+
+def _sure_members(group: Group) -> pl.DataFrame:
+    return group.members.filter(is_sure(group.members, vectors_of(group.members) @ group.centre))
+
+
+def is_sure(statements: pl.DataFrame, fit: Vectors) -> pl.Series:
+    """The steps of a long story lie near a point too, but they are less plainly complaints."""
+    sureness = (pl.lit(pl.Series(fit)) + _CLARITY_WEIGHT * pl.col("clarity")).round(4)
+    is_exempt = (pl.col("kind") != "complaint") | pl.col("is_verdict")
+    return statements.select(is_exempt | (sureness >= _SURE)).to_series()
 
 
 def _writers(members: pl.DataFrame) -> float:

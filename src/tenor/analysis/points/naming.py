@@ -3,23 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from math import log
 
 import numpy as np
 import polars as pl
 
 from tenor.analysis.points.grouping import Group
-from tenor.languages.english.grammar import DROPPED_FROM_A_NAME
+from tenor.languages.english.grammar import BEFORE_A_DETAIL, DROPPED_FROM_A_NAME, PERSONAL
 from tenor.languages.english.words import content_words, stems
 from tenor.opinions.decoding import sigmoid
 from tenor.privacy import masked
 from tenor.segmentation.cleaning import EMOJI, clean
 from tenor.statements.model import Read
 
-MOST_WORDS = 10
+MOST_WORDS, _LEAST_WORDS = 10, 3
 _WORD = re.compile(r"[^\W\d_]+")
 _MEMBERS_READ, _CANDIDATES = 150, 24
 # Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
-_CLEAN_WEIGHT, _USUAL_WEIGHT = 0.45, 0.25
+_CLEAN_WEIGHT, _USUAL_WEIGHT = 0.5, 0.07
 
 
 def wordings(members: pl.DataFrame) -> list[str]:
@@ -63,19 +64,36 @@ def point_names(groups: Sequence[Group], taken: set[str], read: Read) -> list[st
 def _candidates(group: Group) -> dict[str, float]:
     """Each with the merit that its words give it. A brand, a name or a typo is an unusual word."""
     said = wordings(group.members)
-    words = [stems(content_words(text)) for text in said]
-    writers = Counter(word for own in words for word in own)
+    writers = Counter(word for text in said for word in stems(content_words(text)))
     spelling = _spellings(said)
     merits: dict[str, float] = {}
-    for rank, (text, own) in enumerate(zip(said, words, strict=True)):
-        name = as_name(_WORD.sub(lambda word: spelling[word[0].lower()], text), group.code)
-        usual = np.mean([min(writers[word] - 1, 3) / 3 for word in own]) if own else 0
-        length = len(name.split())
-        odd = 0.5 * name.endswith("…") + 0.3 * (length == 1) + 0.02 * max(length - 7, 0)
-        # An amount or a date is one writer's own.
-        odd += 0.1 * (not group.code and any(map(str.isdigit, name)))
-        merits.setdefault(name, float(_USUAL_WEIGHT * usual - odd - 0.05 * rank / len(said)))
+    times = Counter[str]()
+    for rank, text in enumerate(said):
+        spelled = _WORD.sub(lambda word: spelling[word[0].lower()], text)
+        for name in dict.fromkeys(as_name(each, group.code) for each in _with_starts(spelled)):
+            times[name] += 1
+            if name not in merits:
+                shares = [max(writers[word], 1) for word in stems(content_words(name))] or [1]
+                usual = sum(map(log, sorted(shares))) / len(shares) - log(len(said))
+                merits[name] = (
+                    _USUAL_WEIGHT * usual - _oddness(name, group) - 0.1 * rank / len(said)
+                )
+    merits = {name: merit + 0.03 * log(times[name]) for name, merit in merits.items()}
     return dict(Counter(merits).most_common(_CANDIDATES))
+
+
+def _with_starts(text: str) -> list[str]:
+    """One writer's "Room smelled awful after the rain" may name the point without its detail."""
+    starts = (text[: each.start()] for each in BEFORE_A_DETAIL.finditer(text))
+    return [text, *(each for each in starts if len(each.split()) >= _LEAST_WORDS)]
+
+
+def _oddness(name: str, group: Group) -> float:
+    length = len(name.split())
+    odd = 0.5 * name.endswith("…") + 0.3 * (length == 1) + 0.02 * max(length - 7, 0)
+    # An amount or a date is one writer's own.
+    odd += 0.1 * (not group.code and any(map(str.isdigit, name)))
+    return odd + 0.04 * bool(PERSONAL.search(name))
 
 
 def _spellings(texts: list[str]) -> dict[str, str]:

@@ -36,12 +36,14 @@ def partition(vectors: Vectors, weights: Weights, grain: Grain) -> Labels:
     labels = communities(graph, grain.resolution * len(vectors) ** 0.5)
     # What many say in the same words counts for more, but not so much that it hides the rest.
     weighted = vectors * np.sqrt(weights, dtype=np.float32)[:, None]
-    # What does not fit its community stands alone. If many say it in the same words, it is a group.
-    alone = np.where(_fit(vectors, weighted, labels) < BELONGS, -1 - np.arange(len(labels)), labels)
-    labels = np.unique(alone, return_inverse=True)[1]
-    # Merged groups have new centres, which may be alike in turn.
-    for _ in range(2):
-        labels = _merged(labels, weighted, weights, grain.same)
+    # Merged groups have new centres, which may be alike in turn, and more so without their strays.
+    for rounds in 2, 1:
+        # What does not fit stands alone. If many say it in the same words, it is a group.
+        is_stray = _fit(vectors, weighted, labels) < BELONGS
+        alone = np.where(is_stray, -1 - np.arange(len(labels)), labels)
+        labels = np.unique(alone, return_inverse=True)[1]
+        for _ in range(rounds):
+            labels = _merged(labels, weighted, weights, grain.same)
     fit = _fit(vectors, weighted, labels)
     belongs = fit >= BELONGS
     tightness = np.bincount(labels, fit * belongs) / np.bincount(labels, belongs).clip(1)

@@ -1,21 +1,41 @@
-"""Find groups that only judge the whole, by a name for it that the model cannot know."""
+"""Find the groups that name no cause: verdicts on the whole, and vague complaints."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from tenor.analysis.points.grouping import Group
 from tenor.analysis.points.naming import wordings
+from tenor.analysis.points.sampling import PROBLEMS
 from tenor.languages.english.grammar import POINTED_AT, THE_WHOLE
 from tenor.languages.english.words import STOP_WORDS
-from tenor.statements.model import Read
+from tenor.opinions.decoding import sigmoid
+from tenor.statements.model import Read, vagueness
 
 # A noun names the whole if this share of all statements has it, and so many of those point at it.
 _OFTEN, _POINTED = 0.02, 0.05
 _JUDGED = 10
+# A group is vague if, over its central wordings, the mean chance of that and so many times the mean
+# chance of a verdict add up to this.
+_VERDICT_WEIGHT, _VAGUE = 2, 0.7
+
+
+def with_vagueness(groups: Sequence[Group], read: Read) -> list[Group]:
+    """A complaint that "the service is poor" has a theme, but tells nobody what to fix."""
+    said = [
+        (at, text)
+        for at, group in enumerate(groups)
+        if group.pool == PROBLEMS and not group.code
+        for text in wordings(group.members.head(2 * _JUDGED))
+    ]
+    phrases, owners = read([text for _, text in said]), np.array([at for at, _ in said], np.intp)
+    scores = sigmoid(vagueness(phrases.vectors)) + _VERDICT_WEIGHT * sigmoid(phrases.as_verdict)
+    excess = np.bincount(owners, scores - _VAGUE, len(groups)).round(4)
+    return [replace(group, is_vague=bool(excess[at] > 0)) for at, group in enumerate(groups)]
 
 
 def with_verdicts(groups: Sequence[Group], sample: pl.DataFrame, read: Read) -> list[Group]:

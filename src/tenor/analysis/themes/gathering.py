@@ -16,6 +16,7 @@ from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher, as_term
 from tenor.analysis.themes.naming import theme_names
 from tenor.statements.model import Read, meaning_model
+from tenor.statements.vectors import vectors_of
 from tenor.stats.linkage import cluster
 from tenor.stats.vectors import unit
 
@@ -47,13 +48,18 @@ def under_given_themes(
 
 
 def under_found_themes(
-    points: Sequence[Point], groups: Sequence[Group], space: Space, earlier: Earlier, read: Read
+    points: Sequence[Point],
+    groups: Sequence[Group],
+    sample: pl.DataFrame,
+    earlier: Earlier,
+    read: Read,
 ) -> list[Point]:
     """Points that have a lasting theme keep it, and the others join those or form new ones."""
     themes = [_lasting_theme(*pair, earlier) for pair in zip(points, groups, strict=True)]
     specific = np.flatnonzero([theme != OVERALL for theme in themes])
     if all(themes):
         return [replace(each, theme=theme) for each, theme in zip(points, themes, strict=True)]
+    space = Space.of(vectors_of(sample.filter(~pl.col("is_verdict"))))
     topics = meaning_model().topics(np.array([each.centre for each in groups]))
     weights = np.sqrt([float(each.members["weight"].sum()) or 1 for each in groups])
     own_topics = unit(topics - meaning_model().topics(space.mean) * np.linalg.norm(space.mean))
@@ -72,7 +78,8 @@ def under_found_themes(
         [text for at in members for text in wordings(groups[at].members)] for members in unnamed
     ]
     centres = [unit(weights[members] ** 2 @ topics[members]) for members in unnamed]
-    names = theme_names(said, centres, set(earlier.lasting_themes), read)
+    aspects = set(sample["aspect"].drop_nulls().str.to_lowercase())
+    names = theme_names(said, centres, aspects, set(earlier.lasting_themes), read)
     for members, name in zip(unnamed, names, strict=True):
         for at in members:
             themes[at] = name

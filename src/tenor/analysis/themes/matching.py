@@ -10,7 +10,7 @@ from tenor.models.embedder import Vectors
 from tenor.statements.model import Read, meaning_model
 
 # The cosine of two topics at which a statement joins a theme, and what holding a term adds to it.
-LEAST, HOLDS_A_TERM = 0.66, 0.35
+LEAST, HOLDS_A_TERM = 0.72, 0.35
 
 
 def as_term(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -14,14 +14,22 @@ from tenor.statements.model import Read, meaning_model
 
 MOST_WORDS = 3
 _CANDIDATES = 40
-# Beside a phrase's cosine to the theme: how good a heading it is, and how often it is said.
-_HEADING_WEIGHT, _SHARE_WEIGHT = 0.6, 0.07
+# Beside a phrase's cosine to the theme: how good a heading it is, whether it is an aspect, and how
+# often it is said.
+_HEADING_WEIGHT, _ASPECT_WEIGHT, _SHARE_WEIGHT = 0.6, 0.1, 0.07
 
 
 def theme_names(
-    wordings: Sequence[list[str]], topics: Sequence[Vectors], taken: set[str], read: Read
+    wordings: Sequence[list[str]],
+    topics: Sequence[Vectors],
+    aspects: Collection[str],
+    taken: set[str],
+    read: Read,
 ) -> list[str]:
-    """From what each theme's statements say, and the mean of their topics."""
+    """From what each theme's statements say, and the mean of their topics.
+
+    `aspects` are what the file's opinions are about, in lower case. They are surely nouns.
+    """
     candidates = [
         dict(
             Counter(phrase for text in own for phrase in dict.fromkeys(_phrases(text))).most_common(
@@ -37,6 +45,7 @@ def theme_names(
     for own, topic in zip(candidates, topics, strict=True):
         place, texts = slice(end, end := end + len(own)), list(own)
         merit = own_topics[place] @ topic + _HEADING_WEIGHT * as_heading[place]
+        merit += _ASPECT_WEIGHT * np.array([text in aspects for text in texts])
         merit = (merit + _SHARE_WEIGHT * np.log(list(own.values()))).round(4)
         ranked = [texts[at] for at in np.argsort(-merit, kind="stable")]
         numbered = (f"{ranked[0]} {number}" for number in range(2, len(taken) + 3))

@@ -17,11 +17,22 @@ CLAUSE_BREAK = re.compile(
 # Between two statements of one sentence, and what the second does not start with.
 BETWEEN_STATEMENTS = re.compile(rf"(?:,? (?:and|so|&)(?= )|{CLAUSE_BREAK.pattern})", re.I)
 LEADING_JOINER = re.compile(r"(?:[\s,;:()&–—-]|\b(?:and|but|so|however)\b)+", re.I)
+# No statement ends so: "Hardly any space for my".
+UNFINISHED = re.compile(
+    r"(?i)\b(?:the|an?|my|our|your|their|I|we|they|of|to|with|very|is|was|are|were|no)$"
+)
+# Where a name can be cut short.
+BEFORE_A_DETAIL = re.compile(
+    r"(?i),| (?:and|but|because|when|while|after|since|until|if|so|as|that|which|even|every"
+    r"|for|from|with|on|at)\b"
+)
+PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|you|they|it)\b")
 # A name reads as a headline does: "App keeps crashing", "Can't sign in".
 DROPPED_FROM_A_NAME = re.compile(
     r"(?i)^(?:(?:and|but|so|also|now|then|just),? )*"
     r"(?:the |an? |I (?=(?:can'?t|cannot|couldn'?t) ))?"
-    r"|(?:,? (?:and|or|but|because|when|even|since|after|than|that|at|to|of|with|the|an?|my))+$"
+    r"|(?:,? (?:and|or|but|because|when|even|since|after|than|that|at|to|of|with|the|an?|my"
+    r"|for|from))+$"
 )
 # What is under review, and the noun that a writer points at. Polars reads the second.
 THE_WHOLE, POINTED_AT = "product", r"\bthis ([a-z]{3,})\b"
