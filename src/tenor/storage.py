@@ -21,7 +21,7 @@ from tenor.errors import InputError, TenorError
 MANIFEST = "tenor.json"
 WORK = ".tenor"
 FORMAT_VERSIONS = {
-    "analysis": 3,
+    "analysis": 4,
     "opinion model": 1,
     "classifier": 1,
     "audit": 1,

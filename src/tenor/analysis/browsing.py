@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.editing import opinions_of
 from tenor.analysis.edits import Correction
 from tenor.analysis.queries import POLARITY, Filters, run
@@ -25,6 +26,7 @@ class Review:
     rating: float | None
     date: date | None
     is_corrected: bool
+    themes: list[str]
     opinions: list[dict[str, Any]]
     parts: list[tuple[str, str | None]]
     """The text in pieces, each with its polarity if it is what the filters ask for."""
@@ -40,11 +42,13 @@ def page_of(state: State, filters: Filters, page: int) -> list[Review]:
     texts = dict(run(state.queries.texts.filter(rows)).iter_rows())
     opinions, marked = opinions_of(state, texts), _marked(state, filters, rows)
     corrected = {each.text for each in state.edits if isinstance(each, Correction)}
+    themes = run(state.queries.all_mentions.filter(rows, pl.col("theme") != OVERALL))
     return [
         Review(
             **each,
             text=(text := texts[each["row"]]),
             is_corrected=text in corrected,
+            themes=themes.filter(row=each["row"])["theme"].unique().sort().to_list(),
             opinions=opinions[each["row"]],
             parts=_highlighted(text, marked.filter(row=each["row"])),
         )

@@ -34,6 +34,9 @@ class Catalogue:
     """`overall` is the last."""
     series: str | None = None
     """The same for an analysis and all its updates. None in formats 1 and 2."""
+    descriptions: Themes = field(default_factory=dict)
+    examples: Themes = field(default_factory=dict)
+    """These two are of the user's own themes that have any."""
 
     @property
     def ids(self) -> list[str]:

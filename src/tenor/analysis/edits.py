@@ -7,8 +7,11 @@ from typing import Any
 import polars as pl
 
 from tenor.analysis.catalogue import OVERALL, Catalogue, Themes
+from tenor.analysis.coding.codes import Coding
+from tenor.analysis.coding.filing import filed
+from tenor.analysis.coding.trust import Checks
 from tenor.analysis.queries import KIND_OF, run
-from tenor.analysis.unedited import COMPACT, Unedited
+from tenor.analysis.unedited import COMPACT, FIRST_OF_ITS_STATEMENT, Unedited
 
 NO_OPINION = "none"
 
@@ -46,8 +49,13 @@ class Correction:
     id: int = field(default=0, compare=False)
 
 
-Edit = Rename | PointRename | Correction
-_TAGS: dict[type[Edit], str] = {Rename: "rename", PointRename: "point", Correction: "correction"}
+Edit = Rename | PointRename | Correction | Coding
+_TAGS: dict[type[Edit], str] = {
+    Rename: "rename",
+    PointRename: "point",
+    Correction: "correction",
+    Coding: "coding",
+}
 
 
 def extended(edits: Sequence[Edit], more: Sequence[Edit]) -> list[Edit]:
@@ -98,10 +106,11 @@ def theme_names(catalogue: Catalogue, edits: Sequence[Edit]) -> dict[str, str]:
     return {theme: renamed.get(theme) or theme for theme in catalogue.themes}
 
 
-def applied(unedited: Unedited, edits: Sequence[Edit]) -> Unedited:
-    """The same tables, with every edit made in turn."""
+def applied(unedited: Unedited, edits: Sequence[Edit]) -> tuple[Unedited, Checks | None]:
+    """The same tables, coded to any frame and with every edit made; and how the coding held up."""
     names = theme_names(unedited.catalogue, edits)
-    facts, opinions, mentions = unedited.facts, unedited.opinions, unedited.mentions
+    coded = filed(unedited, [each for each in edits if isinstance(each, Coding)], names)
+    facts, opinions, mentions = unedited.facts, coded.tables.opinions, coded.tables.mentions
     if renamed := {old: new for old, new in names.items() if old != new}:
         theme = pl.col("theme").replace(renamed)
         opinions, mentions = opinions.with_columns(theme), mentions.with_columns(theme)
@@ -113,21 +122,53 @@ def applied(unedited: Unedited, edits: Sequence[Edit]) -> Unedited:
         mentions = _with_corrected_kinds(mentions, opinions, polarities["row"])
         opinions = opinions.with_columns(polarity=pl.coalesce("edited", "polarity"))
         opinions = opinions.drop("edited").filter(pl.col("polarity") != NO_OPINION)
-    catalogue = _renamed(unedited.catalogue, names, edits)
-    return replace(unedited, facts=facts, opinions=opinions, mentions=mentions, catalogue=catalogue)
+    mentions = _with_more_themes(mentions, coded.more.with_columns(pl.col("theme").replace(names)))
+    catalogue = renamed_catalogue(coded.tables.catalogue, edits)
+    tables = replace(unedited, facts=facts, opinions=opinions, mentions=mentions)
+    return replace(tables, catalogue=catalogue), coded.checks
 
 
-def _renamed(catalogue: Catalogue, names: dict[str, str], edits: Sequence[Edit]) -> Catalogue:
-    themes: Themes = {}
-    for theme, terms in catalogue.themes.items():
-        themes[names[theme]] = list(dict.fromkeys([*themes.get(names[theme], ()), *terms]))
+def _with_more_themes(mentions: pl.LazyFrame, more: pl.DataFrame) -> pl.LazyFrame:
+    """A statement has a row for each of its themes. Only the first has its point."""
+    if more.is_empty():
+        return mentions
+    listed = more.group_by("mention").agg(more="theme").lazy()
+    themes = pl.concat_list("theme", pl.col("more").fill_null([])).list.unique(maintain_order=True)
+    return (
+        mentions.with_row_index("mention")
+        .join(listed, on="mention", how="left", maintain_order="left")
+        .with_columns(theme=themes)
+        .explode("theme")
+        .with_columns(point=pl.when(FIRST_OF_ITS_STATEMENT).then("point"))
+        .drop("mention", "more")
+    )
+
+
+def renamed_catalogue(catalogue: Catalogue, edits: Sequence[Edit]) -> Catalogue:
+    names = theme_names(catalogue, edits)
+
+    def merged(texts: Themes) -> Themes:
+        now: Themes = {}
+        for theme, own in texts.items():
+            now[names[theme]] = list(dict.fromkeys([*now.get(names[theme], ()), *own]))
+        return now
+
+    themes = merged(catalogue.themes)
     themes[OVERALL] = themes.pop(OVERALL, [])
+    # A theme that had no terms was defined by its name, which is kept as an example.
+    examples = catalogue.examples | {
+        theme: [theme, *catalogue.examples.get(theme, ())]
+        for theme, terms in catalogue.themes.items()
+        if names[theme] != theme and not terms
+    }
     own = {each.point: each.name for each in edits if isinstance(each, PointRename)}
     points = [
         replace(each, name=own.get(each.id) or each.name, theme=each.theme and names[each.theme])
         for each in catalogue.points
     ]
-    return replace(catalogue, points=points, themes=themes)
+    return Catalogue(
+        points, themes, catalogue.series, merged(catalogue.descriptions), merged(examples)
+    )
 
 
 def _with_corrected_kinds(

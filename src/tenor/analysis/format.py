@@ -9,22 +9,27 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from safetensors import numpy as safetensors
 
 from tenor import storage
 from tenor.analysis import edits, version_1, version_2
 from tenor.analysis.catalogue import Catalogue, Point
+from tenor.analysis.coding import workbook
+from tenor.analysis.coding.cues import Cue, Cues
 from tenor.analysis.findings.impact import POINTS
-from tenor.analysis.queries import Queries
+from tenor.analysis.pivot import flat_sheets
+from tenor.analysis.queries import Queries, run
 from tenor.analysis.state import ADDED_COLUMNS, State, concluded
 from tenor.analysis.summary import Summary
 from tenor.analysis.themes.sheet import to_sheet
-from tenor.analysis.unedited import MENTIONS, Unedited
+from tenor.analysis.unedited import FIRST_OF_ITS_STATEMENT, MENTIONS, Unedited
 from tenor.errors import InputError
 from tenor.parts import HELD_BYTES
 from tenor.spreadsheets import write_csv, write_workbook
 
 KIND = "analysis"
 THEMES_FILE, WORKBOOK, EDITS_FILE = "themes.csv", "tables.xlsx", "corrections.json"
+SAMPLE, _CUES = "sample.xlsx", "cues.safetensors"
 _TABLES = (
     *("points", "themes", "point_comparison", "comparison", "point_trends", "trends", "suspects"),
     *("reviews", "mentions", "opinions", "sentences"),
@@ -36,9 +41,10 @@ _UNEDITED = _FACTS, _OPINIONS, _MENTIONS = (
 )
 
 
-def file_names(xlsx: bool) -> list[str]:
-    tables = [f"{name}.parquet" for name in (*_TABLES, *_UNEDITED)]
-    return [*tables, "summary.json", "report.html", THEMES_FILE, *([WORKBOOK] if xlsx else [])]
+def file_names(*, xlsx: bool, has_frame: bool) -> list[str]:
+    names = [f"{name}.parquet" for name in (*_TABLES, *_UNEDITED)]
+    names += ["summary.json", "report.html", THEMES_FILE, *([WORKBOOK] if xlsx else [])]
+    return [*names, SAMPLE, _CUES] if has_frame else names
 
 
 def save(
@@ -54,16 +60,21 @@ def save(
         **{f"{name}.parquet": storage.parquet_writer(each) for name, each in stored.items()},
         "summary.json": storage.json_writer(state.summary),
         "report.html": storage.text_writer(report),
-        THEMES_FILE: partial(write_csv, to_sheet(state.catalogue.themes)),
+        THEMES_FILE: partial(write_csv, to_sheet(state.catalogue)),
     }
     if xlsx:
-        writers[WORKBOOK] = partial(write_workbook, tables)
+        writers[WORKBOOK] = partial(write_workbook, flat_sheets(state) | tables)
+    if cues := unedited.cues:
+        arrays = {"vectors": cues.vectors, "to_topic": cues.to_topic}
+        writers[_CUES] = lambda path: path.write_bytes(safetensors.save(arrays))
+        writers[SAMPLE] = partial(write_workbook, workbook.sheets(state), wrapped=True)
     if state.edits or (output.folder / EDITS_FILE).exists():
         writers[EDITS_FILE] = storage.json_writer(edits.to_json(state.edits))
     # Whoever wrote this file, its edits have been read and are among those saved now.
     output.adopt(EDITS_FILE)
     about = state.about | {
         "catalogue": asdict(unedited.catalogue),
+        "cues": cues and [asdict(cue) for cue in cues.cues],
         "edits": _digest(state.edits),
     }
     output.save({name: writers[name] for name in writers if name not in keep}, about, keep)
@@ -84,25 +95,31 @@ def saved_edits(folder: Path) -> list[edits.Edit]:
 def opened(folder: Path) -> State:
     with storage.opened(folder, KIND) as manifest:
         summary = json.loads((folder / "summary.json").read_bytes())
-        tables = _scanned(folder, manifest)
+        tables, cues = _scanned(folder, manifest), _cues(folder, manifest)
     about = {key: manifest[key] for key in ("models", "settings")}
     records = tables["reviews"].drop(ADDED_COLUMNS)
-    unedited = _unedited(manifest, summary, records, tables)
+    unedited = replace(_unedited(manifest, summary, records, tables), cues=cues)
     if "tags" not in unedited.facts.collect_schema():
         unedited = replace(unedited, old_comparison=tables.get("comparison"))
     made = saved_edits(folder)
     if _digest(made) != manifest.get("edits", _digest([])):
         # They were made before edits reached the tables, or their file has been changed.
         return concluded(unedited, made, summary, about)
-    edited = edits.applied(unedited, made)
     tables = {name: tables[name] for name in _TABLES if name in tables}
-    tables.setdefault("mentions", edited.mentions.select(MENTIONS))
-    tables.setdefault("points", pl.LazyFrame(schema=POINTS))
+    if "mentions" not in tables:
+        tables["mentions"] = edits.applied(unedited, made)[0].mentions.select(MENTIONS)
+        tables["points"] = pl.LazyFrame(schema=POINTS)
+    # With a frame, a point's theme is what the coding made it.
+    catalogue = edits.renamed_catalogue(unedited.catalogue, made)
+    themes = dict(run(tables["points"].select("point", "theme")).iter_rows())
+    catalogue = replace(
+        catalogue, points=[replace(p, theme=themes[p.id]) for p in catalogue.points]
+    )
     facts = pl.concat(
         [unedited.facts.drop("sentiment"), tables["reviews"].select("sentiment")], how="horizontal"
     )
     queries = Queries(facts, tables["mentions"], tables["opinions"], records.select("row", "text"))
-    return State(tables, edited.catalogue, summary, queries, made, about, unedited)
+    return State(tables, catalogue, summary, queries, made, about, unedited)
 
 
 def _unedited(
@@ -120,8 +137,18 @@ def _unedited(
         return version_2.unedited(records, facts, tables["sentences"], opinions, themes)
     saved = manifest["catalogue"]
     catalogue = Catalogue(**saved | {"points": [Point(**each) for each in saved["points"]]})
-    mentions = pl.concat([tables[_MENTIONS], tables["mentions"].select("quote")], how="horizontal")
+    quotes = tables["mentions"]
+    if manifest.get("cues") is not None:
+        quotes = quotes.filter(FIRST_OF_ITS_STATEMENT)
+    mentions = pl.concat([tables[_MENTIONS], quotes.select("quote")], how="horizontal")
     return Unedited(records, facts, tables["sentences"], opinions, mentions, catalogue)
+
+
+def _cues(folder: Path, manifest: dict[str, Any]) -> Cues | None:
+    if manifest.get("cues") is None:
+        return None
+    arrays = safetensors.load((folder / _CUES).read_bytes())
+    return Cues([Cue(**each) for each in manifest["cues"]], arrays["vectors"], arrays["to_topic"])
 
 
 def is_large(folder: Path) -> bool:

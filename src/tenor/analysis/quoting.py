@@ -11,7 +11,7 @@ from tenor.segmentation.cleaning import readable
 
 def quoted_opinions(state: State) -> pl.DataFrame:
     """`row, theme, polarity, quote`, best quote first. One that is unfit to quote is null."""
-    queries = applied(state.unedited, state.edits).queries
+    queries = applied(state.unedited, state.edits)[0].queries
     said = (
         queries.mentions().drop_nulls("theme").filter(pl.col("kind").is_in(list(KIND_OF.values())))
     )

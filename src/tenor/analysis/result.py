@@ -11,12 +11,15 @@ import polars as pl
 
 from tenor import storage
 from tenor.analysis import editing, format
+from tenor.analysis.coding import workbook
+from tenor.analysis.coding.sample import SIZE
 from tenor.analysis.edits import Edit, extended
 from tenor.analysis.queries import Filters, among, run
 from tenor.analysis.state import State, concluded
 from tenor.analysis.summary import Summary
 from tenor.analysis.themes.sheet import to_sheet
-from tenor.errors import check_choice
+from tenor.corpus import Source
+from tenor.errors import check_at_least, check_choice
 
 
 class Result(ABC):
@@ -107,7 +110,7 @@ class Result(ABC):
     @property
     def theme_terms(self) -> pl.DataFrame:
         """What defines each theme. Pass it as `themes` to keep a later analysis comparable."""
-        return to_sheet(self._state.catalogue.themes)
+        return to_sheet(self._state.catalogue)
 
     @property
     def edits(self) -> list[Edit]:
@@ -157,6 +160,24 @@ class Result(ABC):
         # The row is the one that the caller sees, even if the folder has since been updated.
         correction = editing.correction(self.state, row, sentiment, polarities or {})
         return self._add(lambda _: correction)
+
+    def code(self, codes: Mapping[int, Sequence[str]]) -> Edit:
+        """Give some rows their themes of your frame: `codes` has all of each row's, maybe none.
+
+        They teach the model, which codes the other reviews again.
+        """
+        coding = workbook.coding_of(self.state, codes)
+        return self._add(lambda _: coding)
+
+    def sample(self, size: int = SIZE) -> pl.DataFrame:
+        """The first `size` reviews of the random sample, with a column `themes` to fill in."""
+        check_at_least(1, size=size)
+        return workbook.sample_table(self.state, size)
+
+    def check(self, sample: Source) -> Edit:
+        """Take up a `sample` that is filled in, as a table or a file, and correct the shares."""
+        name = str(sample) if isinstance(sample, str | os.PathLike) else "The table"
+        return self._add(lambda state: workbook.check_of(sample, state, name))
 
     def undo(self, edit: Edit | int | None = None) -> None:
         """Take back one `edit`, given as itself or by its `id`; by default the last."""
@@ -213,7 +234,7 @@ class Result(ABC):
                 self._conclude(change(before))
                 try:
                     # A sheet that the user has worked in is theirs.
-                    keep = output.changed([format.THEMES_FILE, format.WORKBOOK])
+                    keep = output.changed([format.THEMES_FILE, format.WORKBOOK, format.SAMPLE])
                     self.save_to(output, xlsx=format.WORKBOOK in output.written, keep=keep)
                 except BaseException:
                     self._state, self._collected = before, {}

@@ -41,9 +41,9 @@ def concluded(
     unedited: Unedited, edits: Sequence[Edit], account: Account, about: dict[str, Any]
 ) -> State:
     """This needs no model, and depends on nothing but its arguments."""
-    edited = applied(unedited, edits)
+    edited, checks = applied(unedited, edits)
     queries = edited.queries
-    findings = find(queries, edited.sentences, edited.catalogue, account)
+    findings = find(queries, edited.sentences, edited.catalogue, account, checks)
     added = edited.facts.with_columns(suspect=reasons_of(account["rating_scale"]))
     added = added.select(ADDED_COLUMNS).cast({"sentiment": pl.String, "skipped": pl.String})
     reviews = pl.concat([edited.records, added], how="horizontal")

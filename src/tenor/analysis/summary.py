@@ -61,6 +61,10 @@ class Point(TypedDict):
     impact_low: float | None
     impact_high: float | None
     stars_lost: float | None
+    nps_impact: NotRequired[float | None]
+    nps_impact_low: NotRequired[float | None]
+    nps_impact_high: NotRequired[float | None]
+    nps_lost: NotRequired[float | None]
     is_new: bool
     is_vague: NotRequired[bool]
     quotes: list[Quote]
@@ -188,7 +192,49 @@ class Cell(TypedDict):
     quotes: list[Quote]
 
 
+class Distinction(TypedDict):
+    point: str | None
+    """None for the complaints of a whole theme."""
+    name: str
+    kind: str
+    rate: float
+    others_rate: float
+
+
+class Apart(TypedDict):
+    """What sets a group apart."""
+
+    group: str
+    reviews: int
+    rating: float | None
+    says: list[Distinction]
+
+
+class NpsScore(TypedDict):
+    score: float
+    low: float
+    high: float
+    answers: int
+    promoters: int
+    detractors: int
+
+
+class NpsPeriod(NpsScore):
+    start: str
+
+
+class NpsGroup(NpsScore):
+    group: str
+
+
+class Nps(TypedDict):
+    overall: NpsScore
+    periods: list[NpsPeriod]
+    groups: list[NpsGroup]
+
+
 class Comparison(TypedDict):
+    apart: NotRequired[list[Apart]]
     groups: int
     themes: list[str]
     cells: list[Cell]
@@ -235,6 +281,38 @@ class Suspects(TypedDict):
     without: Headline
 
 
+class FramedTheme(TypedDict):
+    theme: str
+    reviews: int
+    share: float
+    share_low: float | None
+    share_high: float | None
+    is_corrected: bool
+    """By the random sample. If not, the share is the model's own count, and has no interval."""
+    precision: float | None
+    recall: float | None
+    examples: int
+    """The coded reviews that have it."""
+
+
+class Confusion(TypedDict):
+    themes: list[str]
+    records: int
+
+
+class Frame(TypedDict):
+    themes: list[FramedTheme]
+    """Largest share first."""
+    coded: int
+    checked: int
+    """The size of the random sample."""
+    unused_checks: int
+    """Reviews that were coded for the sample, if they are too few or too scattered to be one."""
+    confusions: list[Confusion]
+    outside: NotRequired[int]
+    """The reviews that have none of the themes."""
+
+
 class Counts(TypedDict):
     records: int
     analyzed: int
@@ -268,6 +346,7 @@ class Account(TypedDict):
     sampled_from: int | None
     fixed_text: NotRequired[list[LeftOut]]
     version_column: NotRequired[str | None]
+    nps_column: NotRequired[str | None]
 
 
 class Summary(Account, Headline):
@@ -275,6 +354,9 @@ class Summary(Account, Headline):
     unfiled: NotRequired[Flagged]
     """The reviews whose complaints all fit no point."""
     versions: NotRequired[Versions | None]
+    frame: NotRequired[Frame | None]
+    nps: NotRequired[Nps | None]
+    is_yes_no: NotRequired[bool]
     requests: Flagged
     harms: Flagged
     counts: Counts

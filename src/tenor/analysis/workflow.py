@@ -9,19 +9,19 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from tenor import storage
-from tenor.analysis import extraction, format
+from tenor.analysis import extraction, format, framing
 from tenor.analysis.catalogue import Themes
 from tenor.analysis.earlier import Earlier, is_same_data
-from tenor.analysis.edits import Edit, edited_themes, in_series
+from tenor.analysis.edits import Edit, edited_themes, extended, in_series
 from tenor.analysis.groups import Groups, grouping
 from tenor.analysis.points.finding import Guidance
+from tenor.analysis.promoters import nps_column, nps_in
 from tenor.analysis.result import Result
-from tenor.analysis.state import concluded
+from tenor.analysis.state import State, concluded
 from tenor.analysis.store import Store
 from tenor.analysis.summary import Account
-from tenor.analysis.themes.sheet import given_themes
 from tenor.analysis.unedited import assembled
-from tenor.analysis.versions import version_column
+from tenor.analysis.versions import version_column, version_in
 from tenor.corpus import Corpus, Source
 from tenor.errors import InputError
 from tenor.execution.resume import Progress
@@ -45,6 +45,7 @@ class Settings:
     by: str | None
     items: Source | None
     themes: Source | Themes | None
+    coded: str | None
     model: Path
     sample: int | None
     xlsx: bool
@@ -60,7 +61,8 @@ class Settings:
 def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made]) -> Made:
     """`whole` is what `corpus` is a sample of, if it is one."""
     groups = grouping(corpus, settings.by, settings.items)
-    themes, hardware = given_themes(settings.themes), settings.hardware
+    given, hardware = framing.given(corpus, settings.themes, settings.coded), settings.hardware
+    frame, notes = given.frame, given.notes
     model = OpinionModel.load(settings.model)
     with ExitStack() as stack:
         output = (
@@ -68,24 +70,32 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         )
         # The user's own themes file may lie in the folder, and is then theirs to keep.
         keep = [format.THEMES_FILE] if _is_themes_file(settings) else []
-        edits, folder = [], None
+        edits, folder, before = [], None, None
         if output:
-            output.check(set(format.file_names(settings.xlsx)) - set(keep))
             edits, folder = format.saved_edits(output.folder), output.work / "batches"
+            before = _saved(output.folder)
+            checks, taken_up = framing.take_up_sample(output, before) if frame else ([], [])
+            edits, notes = extended(edits, checks), [*notes, *taken_up]
+            names = format.file_names(xlsx=settings.xlsx, has_frame=frame is not None)
+            output.check(set(names) - set(keep))
         elif corpus.parts.folders:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="tenor-")))
         store = Store(folder, extraction.version_of(model, hardware))
         records = extraction.Records.of(corpus, fixed_text_of(whole, model, hardware))
         extraction.extract(records, store, model, hardware, settings.progress)
         results = one_ahead(store.results(records.keys, corpus.parts.heights))
-        earlier = _earlier(output.folder, corpus, edits, themes is None) if output else None
+        earlier = before and _earlier(before, corpus, edits, frame is None)
+        del before
         meaning, versions = meaning_model(), version_column(corpus)
         read = partial(meaning.phrases, hardware=hardware)
-        guidance = Guidance(earlier or Earlier(), themes, read, settings.chat)
-        unedited = assembled(corpus, results, groups, versions, guidance)
-        edits = in_series(edits, unedited.catalogue.series if earlier or themes else "")
+        guidance = Guidance(earlier or Earlier(), frame, read, settings.chat)
+        more = {"version": version_in(versions)} if versions else {}
+        more |= {"nps": nps_in(nps)} if (nps := nps_column(corpus)) else {}
+        unedited = assembled(corpus, results, groups, more, given.codes, guidance)
+        edits = in_series(edits, unedited.catalogue.series if earlier or frame else "")
         account = _account(corpus, len(whole), groups, records.fixed)
-        account["version_column"] = versions
+        account["version_column"], account["nps_column"] = versions, nps
+        account["notes"] += notes
         about = {
             "models": {
                 "opinions": asdict(model.base) | {"weights": model.fingerprint},
@@ -94,7 +104,8 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
             "settings": {
                 "by": groups.by,
                 "sample": settings.sample,
-                "own_themes": themes is not None,
+                "own_themes": frame is not None,
+                "coded": settings.coded,
                 "columns": corpus.columns,
             },
         }
@@ -107,12 +118,16 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
     return analysis
 
 
-def _earlier(folder: Path, corpus: Corpus, edits: list[Edit], finds_themes: bool) -> Earlier | None:
-    """The analysis in the folder, if there is one that is whole and of the same data."""
+def _saved(folder: Path) -> State | None:
+    """The analysis in the folder, if there is one that is whole."""
     try:
-        state = format.opened(folder)
+        return format.opened(folder)
     except InputError:
         return None
+
+
+def _earlier(state: State, corpus: Corpus, edits: list[Edit], finds_themes: bool) -> Earlier | None:
+    """What lasts of it, if it is of the same data."""
     if not is_same_data(state.queries.texts, corpus.parts):
         return None
     unedited, keeps_themes = state.unedited, finds_themes and state.has_found_themes

@@ -8,7 +8,7 @@ from tenor.analysis.catalogue import Themes
 from tenor.analysis.state import ADDED_COLUMNS
 from tenor.analysis.workflow import Settings, analyse
 from tenor.api.analysis import Analysis
-from tenor.corpus import Source, read
+from tenor.corpus import Corpus, Source, read
 from tenor.corpus.selection import sampled, without_staff
 from tenor.errors import check_at_least
 from tenor.execution.resume import Progress
@@ -29,6 +29,7 @@ def analyze(
     by: str | None = None,
     items: Source | None = None,
     themes: Source | Themes | None = None,
+    coded: str | None = None,
     model: Folder | None = None,
     classifier: "ModelSource | None" = None,
     llm: str | None = None,
@@ -49,7 +50,9 @@ def analyze(
             edits are kept.
         by: The column whose groups are compared; by default the product's.
         items: A table with a row for each product, for names and for `by`.
-        themes: A file or table of themes, or their names with lists of terms.
+        themes: Your own frame: a file or table of themes, an earlier analysis's folder, or names
+            with lists of terms.
+        coded: A column in which some records have your themes, from which the rest are coded.
         model: The folder of an adapted opinion model.
         classifier: A classifier or its folder, whose `label` is added to the reviews.
         llm: A language model to word the names of points and themes. None is needed.
@@ -69,6 +72,7 @@ def analyze(
         by=by,
         items=items,
         themes=themes,
+        coded=coded,
         model=Path(model) if model else SHIPPED,
         sample=sample,
         xlsx=xlsx,
@@ -76,6 +80,9 @@ def analyze(
         hardware=hardware,
         progress=progress or (lambda *_: None),
     )
+    if coded and not isinstance(source, Corpus):
+        # So that it is not taken for the text or the product.
+        columns = {**columns, "label": coded}
     whole = without_staff(read(source, reserved=ADDED_COLUMNS, **columns))
     corpus = sampled(whole, sample)
     if classifier is not None:

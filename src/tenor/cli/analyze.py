@@ -17,7 +17,10 @@ def analyze(
     items: Annotated[
         Path | None, Option(metavar="FILE", help="A table of products' names and groups.")
     ] = None,
-    themes: Annotated[Path | None, Option(metavar="FILE", help="Use these themes.")] = None,
+    themes: Annotated[Path | None, Option(metavar="FILE", help="Code to these themes.")] = None,
+    coded: Annotated[
+        str | None, Option(metavar="COL", help="Learn your themes from this column's codes.")
+    ] = None,
     model: Annotated[Path | None, Option(metavar="DIR", help="An adapted opinion model.")] = None,
     classifier: Annotated[
         Path | None, Option(metavar="DIR", help="Add this classifier's label.")
@@ -37,7 +40,7 @@ def analyze(
     from tenor.cli.terminal import note, note_reading, progress, resumable, safe
     from tenor.corpus import read
 
-    note_reading(corpus := read(files, **reading))
+    note_reading(corpus := read(files, **reading, label=coded))
     with resumable(), progress("records") as update:
         analysis = run(
             corpus,
@@ -45,6 +48,7 @@ def analyze(
             by=by,
             items=items,
             themes=themes,
+            coded=coded,
             model=model,
             classifier=classifier,
             sample=sample,
@@ -56,5 +60,9 @@ def analyze(
         )
     for line in analysis.summary["notes"][len(corpus.notes) :]:
         note(line)
-    print(json.dumps(analysis.summary) if as_json else safe(findings(analysis.summary)))
+    print(
+        json.dumps(analysis.summary)
+        if as_json
+        else safe(findings(analysis.summary, by_group=bool(by)))
+    )
     note(f"\nOpen {out / 'report.html'} for the evidence. The tables are beside it.")

@@ -6,7 +6,7 @@ from datetime import date
 from math import ceil, floor
 from typing import Any
 
-from tenor.analysis.summary import Period
+from tenor.analysis.summary import NpsPeriod, Period
 
 # A point that rests on fewer reviews would be mostly noise, and would set the scale.
 _MIN_REVIEWS = 5
@@ -22,14 +22,29 @@ class Line:
     last: str
 
 
-def rating_line(periods: Sequence[Period]) -> Line | None:
+def rating_line(periods: Sequence[Period], *, is_share: bool) -> Line | None:
     shown = [p for p in periods if p["margin"] is not None and p["reviews"] >= _MIN_REVIEWS]
     if len(shown) < 2:
         return None
     ratings = [each["rating"] or 0 for each in shown]
     low, high = floor(2 * min(ratings) - 0.5) / 2, ceil(2 * max(ratings) + 0.01) / 2
+    if is_share:
+        low, high = (
+            max(floor(10 * min(ratings) - 0.5) / 10, 0),
+            min(ceil(10 * max(ratings) + 0.5) / 10, 1),
+        )
     margins = [each["margin"] or 0 for each in shown]
     return _line([each["start"] for each in shown], ratings, margins, low, high)
+
+
+def nps_line(periods: Sequence[NpsPeriod]) -> Line | None:
+    shown = [each for each in periods if each["answers"] >= _MIN_REVIEWS]
+    if len(shown) < 2:
+        return None
+    scores = [each["score"] for each in shown]
+    margins = [(each["high"] - each["low"]) / 2 for each in shown]
+    low, high = 10 * floor(min(scores) / 10 - 1), 10 * ceil(max(scores) / 10 + 1)
+    return _line([each["start"] for each in shown], scores, margins, max(low, -100), min(high, 100))
 
 
 def rate_line(periods: Sequence[dict[str, Any]], counted: str) -> Line | None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.queries import KIND_OF
-from tenor.analysis.summary import Alert, FirstRise, Point, Shift, Step, Summary, Theme
-from tenor.report.wording import count, percent, stretch, unit
+from tenor.analysis.summary import Alert, Apart, FirstRise, Point, Shift, Step, Summary, Theme
+from tenor.report.measures import NPS, STARS, Measure, cost_of, costs_of, of_costs, of_ratings
+from tenor.report.wording import count, nps, percent, stretch
 
 _VERBS = {"jump": "jumped", "drift": "climbed", "new": "appeared"}
 # A sentence names a cause that has a tenth of a change, where those named have a fifth together.
@@ -96,9 +97,15 @@ def verdict(summary: Summary) -> str:
     lead = {"complaint": "Fix first", "statement": "Most said"}.get(first["kind"], "Most asked")
     often = f"{count(first['reviews'], 'review')} ({percent(first['rate'])})"
     text = f"{lead}: “{first['name']}”. It comes up in {often}"
-    if first["impact"] is None or round(first["impact"], 1) >= 0:
+    cost, measure = cost_of(first, summary), of_costs(summary)
+    if cost is None or cost.impact >= 0 or not float(lower := measure.size(cost.impact, -1)):
         return f"{text}."
-    return f"{text}, which rate {-first['impact']:.1f} {unit(summary)} lower than similar reviews."
+    if measure == NPS:
+        return f"{text}, and costs {measure.size(cost.lost, 1)} points of NPS."
+    if measure.is_share:
+        less = f"{lower} {measure.unit} lower than in similar reviews"
+        return f"{text}, where the {measure.name} is {less}."
+    return f"{text}, which rate {lower} {measure.unit} lower than similar reviews."
 
 
 def alert(found: Alert, summary: Summary) -> str:
@@ -130,15 +137,18 @@ def first_rise(found: FirstRise) -> str:
 
 def shift(found: Shift, summary: Summary) -> str:
     grain, fell = summary["change"]["grain"], found["change"] < 0
+    measure, item = of_ratings(summary), found["item"]
+    what, of = (measure.name, "for") if measure.is_share else ("rating", "of")
     return (
-        f"The rating{f' of {item}' if (item := found['item']) else ''} "
-        f"{'fell' if fell else 'rose'} from {found['before_rating']:.2f} "
-        f"({stretch(found['before_start'], found['before_end'], grain)}) to {found['rating']:.2f} "
-        f"({stretch(found['start'], found['end'], grain)}). {cause(found)}{_upheaval(found)}"
+        f"The {what}{f' {of} {item}' if item else ''} {'fell' if fell else 'rose'} "
+        f"from {measure.level(found['before_rating'])} "
+        f"({stretch(found['before_start'], found['before_end'], grain)}) "
+        f"to {measure.level(found['rating'])} ({stretch(found['start'], found['end'], grain)}). "
+        f"{cause(found, measure)}{_upheaval(found)}"
     )
 
 
-def cause(found: Step) -> str:
+def cause(found: Step, measure: Measure = STARS) -> str:
     """Whatever it names adds up to the share that it claims."""
     if found["mix"] / found["change"] > 0.5:
         return "That is mostly a change in which products or segments were reviewed."
@@ -156,10 +166,11 @@ def cause(found: Step) -> str:
         }
         stars = sum(named.values())
         if (share := stars / found["change"]) >= _PART:
+            part = measure.size(stars) + (" points" if measure.is_share else "")
             amount = (
                 "All of that"
                 if share >= 1
-                else f"{'Most' if share > 0.5 else 'Part'} of that ({abs(stars):.2f})"
+                else f"{'Most' if share > 0.5 else 'Part'} of that ({part})"
             )
             first, *second = named
             # "More reviews saying" is said once where it holds for both.
@@ -204,9 +215,26 @@ def changes(summary: Summary) -> list[tuple[str, str]]:
     ]
 
 
+def apart(group: Apart, summary: Summary) -> tuple[str, list[str]]:
+    """A group in figures, and what it says more often than the others."""
+    measure, figures = of_ratings(summary), [count(group["reviews"], "review")]
+    if group["rating"] is not None:
+        figures.append(f"{measure.name} {measure.level(group['rating'])}")
+    scores = each["groups"] if (each := summary.get("nps")) else []
+    figures += [nps(score) for score in scores if score["group"] == group["group"]]
+    says = [
+        f"{'' if said['point'] else 'Complaints about '}“{said['name']}”: {percent(said['rate'])}, "
+        f"against {percent(said['others_rate'])} of the others"
+        for said in group["says"]
+    ]
+    return ", ".join(figures), says or ["Nothing by more than chance would explain."]
+
+
 def missing(summary: Summary) -> list[str]:
     """What the data does not support."""
-    if summary["rating"] is None:
+    if costs_of(summary.get("points", []), summary):
+        return []
+    if summary["rating"] is None and not summary.get("nps"):
         return ["There are no ratings, so points are ranked by how often they come up."]
     if all(theme["impact"] is None for theme in summary["themes"]):
         return [

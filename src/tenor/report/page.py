@@ -10,7 +10,7 @@ from tenor import __version__
 from tenor.analysis.summary import Summary
 from tenor.classifiers.summary import Summary as TrainingSummary
 from tenor.privacy import masked, masked_pieces
-from tenor.report import charts, findings, verdicts, wording
+from tenor.report import charts, findings, frames, measures, verdicts, wording
 
 
 def environment() -> Environment:
@@ -23,7 +23,7 @@ def environment() -> Environment:
     )
     templates.filters |= {
         "percent": wording.percent,
-        "signed": wording.signed,
+        "signed": measures.signed,
         "plain_number": "{:.15g}".format,
         "thousands": "{:,}".format,
         # A summary that an earlier release saved holds its quotes unmasked.
@@ -33,6 +33,8 @@ def environment() -> Environment:
     templates.globals |= {
         "say": wording,
         "tell": findings,
+        "frames": frames,
+        "measures": measures,
         "charts": charts,
         "verdicts": verdicts,
         "version": __version__,
@@ -59,12 +61,16 @@ def render(summary: Summary, trends: pl.DataFrame | None, point_trends: pl.DataF
     anchors = {each["theme"]: f"theme-{at}" for at, each in enumerate(summary["themes"])}
     templates.globals |= {
         "s": summary,
-        "unit": wording.unit(summary),
+        "rated": measures.of_ratings(summary),
+        "priced": measures.of_costs(summary),
         "grain": summary["change"]["grain"],
         "anchors": anchors | {each["point"]: each["point"] for each in summary.get("points", [])},
     }
     return templates.get_template("analysis.html").render(
-        rating_line=charts.rating_line(summary["change"]["periods"]),
+        rating_line=charts.rating_line(
+            summary["change"]["periods"], is_share=bool(summary.get("is_yes_no"))
+        ),
+        nps_line=charts.nps_line(nps["periods"]) if (nps := summary.get("nps")) else None,
         lines=_lines(trends, "theme", "negative") | _lines(point_trends, "point", "raising"),
     )
 

@@ -5,8 +5,9 @@ from datetime import date
 from textwrap import shorten
 from typing import Any
 
-from tenor.analysis.summary import Summary
+from tenor.analysis.summary import NpsScore, Summary
 from tenor.classifiers.summary import Figures
+from tenor.report.measures import of_ratings, signed
 
 Item = dict[str, Any]
 
@@ -15,17 +16,13 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
-def signed(value: float, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "−")
-
-
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def unit(summary: Summary) -> str:
-    scale = summary["rating_scale"]
-    return "stars" if scale and scale[1] == 5 else "points"
+def nps(found: NpsScore) -> str:
+    score, low, high = (signed(found[key], 0) for key in ("score", "low", "high"))
+    return f"NPS {score} ({low} to {high})"
 
 
 def period(day: str, grain: str | None) -> str:
@@ -58,14 +55,16 @@ def headline(summary: Summary) -> list[str]:
     """Figures that all describe the same reviews: those that were read, if any were."""
     counts, scale = summary["counts"], summary["rating_scale"]
     reviews = counts["analyzed"] or counts["skipped"]
-    figures = [count(reviews, "review")]
+    figures, measure = [count(reviews, "review")], of_ratings(summary)
     if summary["rating"] is not None:
         rated = summary.get("rated", reviews)
         figures.append(
-            f"mean rating {summary['rating']:.2f}"
-            + (f" of {scale[1]:g}" if scale else "")
+            f"{measure.name} {measure.level(summary['rating'])}"
+            + (f" of {scale[1]:g}" if scale and not measure.is_share else "")
             + (f" ({rated:,} are rated)" if rated < reviews else "")
         )
+    if scores := summary.get("nps"):
+        figures.append(nps(scores["overall"]))
     return figures + [
         f"{percent(n / reviews)} {side}" for side, n in summary["sentiment"].items() if n
     ]
@@ -75,11 +74,12 @@ def left_out(summary: Summary) -> list[str]:
     """What the headline leaves out, where that would change it."""
     if not (whole := summary.get("with_skipped")):
         return []
-    if round(whole["rating"] or 0, 2) == round(summary["rating"] or 0, 2):
+    measure = of_ratings(summary)
+    if (level := measure.level(whole["rating"] or 0)) == measure.level(summary["rating"] or 0):
         return []
     others = count(whole["rated"] - summary["rated"], "more rated record")
     return [
-        f"With {others}, whose text could not be used, the mean rating is {whole['rating']:.2f}."
+        f"With {others}, whose text could not be used, the {measure.name} is {level}."
         + (" The rating over time counts them." if summary["change"]["periods"] else "")
     ]
 

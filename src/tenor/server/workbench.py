@@ -13,6 +13,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 from starlette.concurrency import run_in_threadpool
 
 from tenor.analysis import browsing
+from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.edits import NO_OPINION
 from tenor.analysis.queries import Filters
 from tenor.analysis.summary import SENTIMENTS
@@ -67,6 +68,7 @@ class Pages:
             "POLARITIES": POLARITIES,
             "SENTIMENTS": SENTIMENTS,
             "NO_OPINION": NO_OPINION,
+            "OVERALL": OVERALL,
         }
 
     def __call__(self, name: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -121,6 +123,12 @@ def analysis_pages(library: Library, page: Pages) -> APIRouter:
         await run_in_threadpool(
             lambda: library.analysis(key).correct(row, form.get("sentiment"), polarities)
         )
+        return RedirectResponse(f"/analyses/{key}?{request.url.query}#row-{row}", 303)
+
+    @routes.post("/analyses/{key}/reviews/{row}/themes")
+    async def code(key: str, row: int, request: Request) -> Response:
+        themes = list(map(str, (await request.form()).getlist("theme")))
+        await run_in_threadpool(lambda: library.analysis(key).code({row: themes}))
         return RedirectResponse(f"/analyses/{key}?{request.url.query}#row-{row}", 303)
 
     @routes.get("/analyses/{key}/report")

@@ -33,6 +33,8 @@ class Phrases:
     """The log-odds that each would do as the name of a point."""
     as_heading: Vectors
     as_verdict: Vectors
+    as_kind: Vectors
+    """A column for each of `KINDS`."""
 
 
 Read = Callable[[Sequence[str]], Phrases]
@@ -55,8 +57,10 @@ class MeaningModel:
         windows = [framer.single(0, ids[:64] or [0]) for ids in framer.ids(texts)]
         means = encode(self.encoder, windows, lambda states: states[:, 1:-1].mean(1), hardware)
         outputs = np.reshape(means, (len(texts), self.weight.shape[1])) @ self.weight.T + self.bias
-        judged = outputs[:, [heads.NAME, heads.HEADING, heads.VERDICT]].T
-        return Phrases(unit(outputs[:, heads.VECTOR]), *judged)
+        name, heading, verdict = outputs[:, [heads.NAME, heads.HEADING, heads.VERDICT]].T
+        return Phrases(
+            unit(outputs[:, heads.VECTOR]), name, heading, verdict, outputs[:, heads.KIND]
+        )
 
 
 def vagueness(vectors: Vectors) -> Vectors:

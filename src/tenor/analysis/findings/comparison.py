@@ -50,6 +50,11 @@ def membership(reviews: pl.DataFrame) -> pl.DataFrame:
     return members.unique(["index", "group"], maintain_order=True) if has_several else members
 
 
+def real_groups(groups: pl.Series) -> int:
+    """Those that are too small, and the blank one, are nothing to compare with."""
+    return len(set(groups.unique()) - {POOLED, BLANK})
+
+
 def compare(tally: Tally, members: pl.DataFrame, *, are_versions: bool) -> pl.DataFrame:
     """A row for each group and subject: largest group first, or versions in order of release."""
     rows = members["index"].to_numpy()

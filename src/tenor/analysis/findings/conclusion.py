@@ -7,9 +7,11 @@ import polars as pl
 import polars.selectors as cs
 
 from tenor.analysis.catalogue import Catalogue
+from tenor.analysis.coding.trust import Checks
 from tenor.analysis.findings import comparison, evidence, flagged
 from tenor.analysis.findings.change import study_change
 from tenor.analysis.findings.levels import Levels
+from tenor.analysis.findings.nps import study_nps
 from tenor.analysis.findings.quotes import Quoter
 from tenor.analysis.findings.releases import study_versions
 from tenor.analysis.findings.suspects import is_suspect, suspect_table
@@ -25,14 +27,18 @@ class Findings:
 
 
 def find(
-    queries: Queries, sentences: pl.LazyFrame, catalogue: Catalogue, account: Account
+    queries: Queries,
+    sentences: pl.LazyFrame,
+    catalogue: Catalogue,
+    account: Account,
+    checks: Checks | None,
 ) -> Findings:
     """Only a few numbers for each review and mention are held in memory."""
     records, scale = queries.reviews(EVERY_RECORD), account["rating_scale"]
     reviews = run(
         records.select(
             *("row", "sentiment", "rating", "date", "item", "segment", "length"),
-            cs.by_name("version", require_all=False),
+            cs.by_name("version", "nps", require_all=False),
             read=pl.col("skipped").is_null(),
             suspect=is_suspect(scale),
         )
@@ -61,6 +67,10 @@ def find(
         "points": evidence.describe_points(levels, compared.get("point_comparison"), quoter),
         "unfiled": flagged.unfiled(levels, quoter),
         "themes": described,
+        "frame": (frame := evidence.describe_frame(levels, checks) if checks else None),
+        "nps": study_nps(queries, None if change["cannot_tell"] else change["grain"]),
+        "is_yes_no": tuple(scale or ()) == (0, 1)
+        and bool(reviews["rating"].is_in([0.0, 1.0]).all()),
         "alerts": alerts,
         "change": change,
         "versions": study_versions(levels.by_point),
@@ -69,7 +79,7 @@ def find(
         "harms": flagged.harms(sentences, queries, catalogue),
         "suspects": evidence.describe_suspects(suspects, levels, sentences, quoter),
     }
-    themes = evidence.with_summaries(levels.themes, described)
+    themes = evidence.with_shares(evidence.with_summaries(levels.themes, described), frame)
     tables = {"points": levels.points, "themes": themes, "suspects": suspects, **trends, **compared}
     return Findings(tables, as_json(summary))
 
@@ -85,4 +95,4 @@ def _compare(
         name: comparison.compare(tally.where(pl.col("read")), members, are_versions=are_versions)
         for name, tally in (("comparison", levels.by_theme), ("point_comparison", levels.by_point))
     }
-    return tables, evidence.describe_groups(tables["comparison"], levels, members, Quoter(queries))
+    return tables, evidence.describe_groups(tables, levels, members, Quoter(queries))

@@ -5,15 +5,19 @@ from typing import Any, cast
 import polars as pl
 
 from tenor.analysis.catalogue import OVERALL
-from tenor.analysis.findings.comparison import POOLED
+from tenor.analysis.coding.trust import Checks
+from tenor.analysis.findings.comparison import POOLED, real_groups
 from tenor.analysis.findings.levels import Levels
 from tenor.analysis.findings.quotes import Quoter, plain
 from tenor.analysis.findings.suspects import REASONS
 from tenor.analysis.queries import KIND_OF, run
 from tenor.analysis.summary import (
     SENTIMENTS,
+    Apart,
     Cell,
     Comparison,
+    Distinction,
+    Frame,
     Headline,
     MeanRating,
     Point,
@@ -28,7 +32,7 @@ from tenor.analysis.summary import (
 SHOWN_GROUPS, SHOWN_THEMES = 12, 8
 _SUSPECTS_SHOWN, _SUSPECT_EXCERPT = 8, 300
 _SIDES = "negative", "positive"
-_POINT_QUOTES, _THEME_QUOTES = 5, 6
+_POINT_QUOTES, _THEME_QUOTES, _APART = 5, 6, 3
 
 
 def headline(levels: Levels) -> Headline:
@@ -108,6 +112,23 @@ def with_summaries(table: pl.DataFrame, described: list[Theme]) -> pl.DataFrame:
     return pl.DataFrame(rows, {**table.schema, "summary": pl.String}, orient="row")
 
 
+def describe_frame(levels: Levels, checks: Checks) -> Frame:
+    tally = levels.by_theme
+    frame = checks.frame(dict(levels.themes.select("theme", "reviews").iter_rows()))
+    frame["outside"] = int(tally.reviews["read"].sum() - (tally.mentioned.sum(1) > 0).sum())
+    return frame
+
+
+def with_shares(table: pl.DataFrame, frame: Frame | None) -> pl.DataFrame:
+    if frame is None:
+        return table
+    rates = dict.fromkeys(("share", "share_low", "share_high", "precision", "recall"), pl.Float64)
+    shares = pl.DataFrame(
+        frame["themes"], {"theme": pl.String, **rates, "is_corrected": pl.Boolean}
+    )
+    return table.join(shares, on="theme", how="left", maintain_order="left")
+
+
 def describe_suspects(
     suspects: pl.DataFrame, levels: Levels, sentences: pl.LazyFrame, quoter: Quoter
 ) -> Suspects:
@@ -150,13 +171,14 @@ def _excerpts(reviews: pl.DataFrame, sentences: pl.LazyFrame) -> pl.DataFrame:
 
 
 def describe_groups(
-    compared: pl.DataFrame,
+    tables: dict[str, pl.DataFrame],
     levels: Levels,
     members: pl.DataFrame,
     quoter: Quoter,
 ) -> Comparison | None:
+    compared = tables["comparison"]
     groups = compared["group"].unique(maintain_order=True)
-    if len(groups) < 2:
+    if real_groups(groups) < 2:
         return None
     sizes = compared.unique("group", maintain_order=True).sort(
         pl.col("group") == POOLED, -pl.col("reviews"), "group"
@@ -171,4 +193,33 @@ def describe_groups(
     cells = cast(list[Cell], compared.filter(shown).to_dicts())
     for cell in cells:
         cell["quotes"] = quotes.get((cell["group"], cell["theme"]), [])
-    return Comparison(groups=len(groups), themes=names.to_list(), cells=cells)
+    largest = sizes.filter(is_large, pl.col("group") != POOLED)
+    apart = [_apart(each, tables, levels) for each in largest.to_dicts()]
+    return Comparison(groups=len(groups), themes=names.to_list(), cells=cells, apart=apart)
+
+
+def _apart(group: dict[str, Any], tables: dict[str, pl.DataFrame], levels: Levels) -> Apart:
+    """The points that it raises more than chance would explain, or else such themes' complaints."""
+    kinds = levels.points.select("point", "kind", every="reviews")
+    by_point = tables["point_comparison"].filter("stands_out").join(kinds, on="point")
+    by_theme = (
+        tables["comparison"]
+        .filter("complaint_stands_out")
+        .join(levels.themes.select("theme", every="negative"), on="theme")
+        .with_columns(point=None, name="theme", kind=pl.lit("complaint"))
+        .rename({"negative": "raising", "complaint_rate": "rate"})
+    )
+    own = by_point.filter(group=group["group"])
+    own = own if len(own) else by_theme.filter(group=group["group"])
+    others = max(int(levels.by_theme.reviews["read"].sum()) - group["reviews"], 1)
+    own = own.with_columns(others_rate=(pl.col("every") - pl.col("raising")) / others)
+    most = own.sort(pl.col("others_rate") - pl.col("rate"), "name").head(_APART)
+    return Apart(
+        group=group["group"],
+        reviews=group["reviews"],
+        rating=group["rating"],
+        says=cast(
+            list[Distinction],
+            most.select("point", "name", "kind", "rate", "others_rate").to_dicts(),
+        ),
+    )

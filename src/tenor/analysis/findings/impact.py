@@ -33,25 +33,33 @@ def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.D
     known = {name: POINTS[name] for name in (*POINTS.names()[:5], "is_new", "is_vague")}
     table = pl.DataFrame(rows, known, orient="row")
     low, high = wilson_interval(table["reviews"].to_numpy(), np.array(total))
-    effects = pl.DataFrame(_effects(tally)).fill_nan(None)
-    effects = effects.select(
-        *(pl.coalesce(name, f"praise_{name}") for name in _IMPACT), point=tally.subjects["point"]
-    )
     is_praise = pl.col("kind") == "praise"
-    return (
+    table = (
         table.with_columns(rate=pl.col("reviews") / total, rate_low=low, rate_high=high)
-        .join(effects, on="point", how="left")
+        .join(_of_points(tally, "rating", ""), on="point", how="left")
         .with_columns(stars_lost=pl.when(~is_praise).then(-pl.col("impact") * pl.col("rate")))
-        .sort(
-            pl.col("theme").eq_missing(OVERALL),
-            is_praise,
-            "is_vague",
-            -_COST,
-            -pl.col("reviews"),
-            "name",
-            "point",
-        )
         .select(POINTS.names())
+    )
+    cost = _COST
+    if "nps" in tally.reviews:
+        # The score counts those who wrote nothing, so the cost is spread over them too.
+        answered = tally.where(pl.col("nps").is_not_null())
+        shares = answered.mentioned.sum(0) / max(len(answered.reviews), 1)
+        effects = _of_points(tally, "nps", "nps_").with_columns(
+            nps_lost=-pl.col("nps_impact") * shares
+        )
+        table = table.join(effects, on="point", how="left")
+        table = table.with_columns(pl.when(~is_praise).then("nps_lost"))
+        cost = pl.col("nps_lost").fill_null(0).clip(0).round(9)
+    is_verdict = pl.col("theme").eq_missing(OVERALL)
+    return table.sort(is_verdict, is_praise, "is_vague", -cost, -pl.col("reviews"), "name", "point")
+
+
+def _of_points(tally: Tally, outcome: str, prefix: str) -> pl.DataFrame:
+    effects = pl.DataFrame(_effects(tally, outcome)).fill_nan(None)
+    return effects.select(
+        *(pl.coalesce(name, f"praise_{name}").alias(prefix + name) for name in _IMPACT),
+        point=tally.subjects["point"],
     )
 
 
@@ -70,7 +78,7 @@ def theme_table(tally: Tally) -> pl.DataFrame:
             "complaint_rate_low": low,
             "complaint_rate_high": high,
             "praise_rate": positive / total,
-            **_effects(tally),
+            **_effects(tally, "rating"),
         }
     )
     table = table.fill_nan(None).with_columns(
@@ -80,18 +88,18 @@ def theme_table(tally: Tally) -> pl.DataFrame:
     return table.sort(_COST, "negative", "reviews", descending=True, maintain_order=True)
 
 
-def _effects(tally: Tally) -> dict[str, np.ndarray]:
-    rated = tally.where(pl.col("read") & pl.col("rating").is_not_null())
+def _effects(tally: Tally, outcome: str) -> dict[str, np.ndarray]:
+    rated = tally.where(pl.col("read") & pl.col(outcome).is_not_null())
     sides = rated.complaints, rated.praise
     estimable = np.concatenate([side.sum(0) for side in sides]) >= MIN_MENTIONS
     estimates = np.full((3, len(estimable)), np.nan)
     if (
         len(rated.reviews) >= MIN_RATED
         and estimable.any()
-        and rated.reviews["rating"].n_unique() > 1
+        and rated.reviews[outcome].n_unique() > 1
     ):
         products = rated.groups("item", least=MIN_PRODUCT)
-        ratings = rated.reviews["rating"].to_numpy()
+        ratings = rated.reviews[outcome].cast(pl.Float64).to_numpy()
         flags = sparse.hstack(sides, "csr")[:, estimable]
         estimates[:, estimable] = within_groups(flags, ratings, products)
     return {

@@ -36,16 +36,16 @@ class Periods:
         grains = [grain for grain, (_, longest) in _GRAINS.items() if span <= longest]
         if coarse and span > 45:
             grains = [grain for grain in grains if grain != "week"]
-        chosen = cls._of(dates, grains[0])
+        chosen = cls.of(dates, grains[0])
         for grain in grains[1:]:
             if len(dates) >= _REVIEWS_A_PERIOD * len(chosen):
                 break
-            if len(coarser := cls._of(dates, grain)) >= 3:
+            if len(coarser := cls.of(dates, grain)) >= 3:
                 chosen = coarser
         return chosen
 
     @classmethod
-    def _of(cls, dates: pl.Series, grain: str) -> "Periods":
+    def of(cls, dates: pl.Series, grain: str) -> "Periods":
         length = _GRAINS[grain][0]
         starts = dates.unique().dt.truncate(length).unique().sort()
         ends = starts.dt.offset_by(length).dt.offset_by("-1d")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tenor.analysis.catalogue import OVERALL, Catalogue, Point, Themes
+from tenor.analysis.catalogue import OVERALL, Catalogue, Point
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points import grouping
 from tenor.analysis.points.codes import code_of, error_codes, reports_of
@@ -36,14 +36,15 @@ class Guidance:
     """What decides the points, apart from the statements."""
 
     earlier: Earlier
-    given_themes: Themes | None
+    frame: Catalogue | None
+    """The user's own themes."""
     read: Read
     chat: Chat | None
 
 
 def find_points(statements: Parts, guidance: Guidance) -> tuple[Catalogue, pl.DataFrame]:
     """The catalogue, and each statement's `point`, `theme` and `merit` as a quote."""
-    earlier, given, read = guidance.earlier, guidance.given_themes, guidance.read
+    earlier, given, read = guidance.earlier, guidance.frame, guidance.read
     sample = sample_of(statements)
     spaces = grouping.spaces_of(sample)
     points, groups = _kept(statements, sample, earlier)
@@ -63,12 +64,14 @@ def find_points(statements: Parts, guidance: Guidance) -> tuple[Catalogue, pl.Da
     if guidance.chat:
         points = with_new_wording(points, groups, earlier, guidance.chat, read, given is None)
     if given is None:
-        themes = gathering.with_terms(points, earlier, statements.column("theme"))
+        themes = terms = gathering.with_terms(points, earlier, statements.column("theme"))
     else:
-        themes = gathering.with_overall_last(given)
-        points = gathering.under_given_themes(points, groups, themes, read)
-    catalogue = Catalogue(points, themes, series)
-    filed = pl.concat(map(Filer(catalogue, groups, spaces, earlier, read), one_ahead(statements)))
+        themes = gathering.with_overall_last(given.themes)
+        points = gathering.under_given_themes(points, themes)
+        terms = gathering.listing_points(themes, points)
+    filer = Filer(Catalogue(points, terms), groups, spaces, earlier, read)
+    filed = pl.concat(map(filer, one_ahead(statements)))
+    catalogue = replace(given or Catalogue(), points=points, themes=themes, series=series)
     return catalogue, filed.with_columns(
         pl.Series(column, [None, *names], pl.Enum(names)).gather(filed[column] + 1)
         for column, names in (("point", catalogue.ids), ("theme", list(themes)))

@@ -11,9 +11,8 @@ from tenor.analysis.catalogue import OVERALL, Point, Themes
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.grouping import Group
 from tenor.analysis.points.naming import wordings
-from tenor.analysis.points.partition import NONE
 from tenor.analysis.points.space import Space
-from tenor.analysis.themes.matching import Matcher, as_term
+from tenor.analysis.themes.matching import as_term
 from tenor.analysis.themes.naming import theme_names
 from tenor.statements.model import Read, meaning_model
 from tenor.statements.vectors import vectors_of
@@ -27,24 +26,19 @@ ONE_THEME, TOPICS_SHARE = 0.5, 0.5
 MOST_THEMES = 28
 
 
-def under_given_themes(
-    points: Sequence[Point], groups: Sequence[Group], themes: Themes, read: Read
-) -> list[Point]:
-    """A point goes to the theme that lists its name, or else is matched as a statement is."""
-    if not points:
-        return []
-    names = list(themes)
+def under_given_themes(points: Sequence[Point], themes: Themes) -> list[Point]:
+    """A point goes to the theme that lists its name. `coding` files all the rest."""
     listing = {term: name for name, terms in reversed(themes.items()) for term in terms}
-    own_names = pl.Series([point.name for point in points])
-    matched = Matcher(themes, read)(own_names, np.array([each.centre for each in groups]))
     return [
-        point
-        if point.theme == OVERALL
-        else replace(
-            point, theme=listing.get(as_term(point.name), None if at == NONE else names[at])
-        )
-        for point, at in zip(points, matched, strict=True)
+        point if point.theme == OVERALL else replace(point, theme=listing.get(as_term(point.name)))
+        for point in points
     ]
+
+
+def listing_points(themes: Themes, points: Sequence[Point]) -> Themes:
+    """With only the terms that are names of these points."""
+    names = {as_term(point.name) for point in points}
+    return {theme: [each for each in terms if each in names] for theme, terms in themes.items()}
 
 
 def under_found_themes(

@@ -1,46 +1,60 @@
-"""Themes as a table that people edit: a name, and terms parted by semicolons."""
+"""Themes as a table that people edit: a name, and what else says what each is."""
 
-import os
 import re
 
 import polars as pl
 
-from tenor.analysis.catalogue import OVERALL, Themes
-from tenor.corpus import Source, read_table
+from tenor.analysis.catalogue import OVERALL, Catalogue, Themes
+from tenor.corpus.names import listed
 from tenor.errors import InputError
 
+COLUMNS = "theme", "description", "examples", "terms"
+# An example is a sentence, and may have commas.
+_BETWEEN = {"description": r"$^", "examples": r"[;|\n]", "terms": r"[;,\n]"}
 
-def to_sheet(themes: Themes) -> pl.DataFrame:
-    rows = [(name, "; ".join(terms)) for name, terms in themes.items()]
-    return pl.DataFrame(rows, {"theme": pl.String, "terms": pl.String}, orient="row")
+
+def to_sheet(frame: Catalogue) -> pl.DataFrame:
+    """The columns for descriptions and examples are there only if some theme has one."""
+    parts = {"description": frame.descriptions, "examples": frame.examples, "terms": frame.themes}
+    cells = {
+        column: ["; ".join(texts.get(theme, ())) for theme in frame.themes]
+        for column, texts in parts.items()
+        if column == "terms" or any(texts.values())
+    }
+    return pl.DataFrame({"theme": list(frame.themes), **cells})
 
 
-def from_sheet(sheet: pl.DataFrame, source: str) -> Themes:
-    """Rows of one name merge, and a name without terms stands for itself."""
-    columns = {name.strip().lower().removesuffix("s"): name for name in sheet.columns}
+def from_sheet(sheet: pl.DataFrame, source: str) -> tuple[Catalogue, list[str]]:
+    """The frame, and a note on any column that is not used. Rows of one name merge."""
+    spelled = {name.strip().lower().removesuffix("s"): name for name in sheet.columns}
+    columns = {each: spelled[key] for each in COLUMNS if (key := each.removesuffix("s")) in spelled}
     if "theme" not in columns or sheet.is_empty():
         raise InputError(
-            f"{source} lists no themes. It needs a column 'theme', and may have a column 'terms':\n"
-            "  theme,terms\n  battery,battery life; charging"
+            f"{source} lists no themes. It needs a column 'theme', and may have 'terms', "
+            "'description' and 'examples':\n  theme,terms\n  battery,battery life; charging"
         )
-    names = sheet[columns["theme"]].cast(pl.String).fill_null("")
-    cells = sheet[columns["term"]] if "term" in columns else [None] * len(names)
-    themes: Themes = {}
-    spellings = {OVERALL: OVERALL}
-    for typed, cell in zip(names, cells, strict=True):
-        listed = cell if isinstance(cell, pl.Series) else re.split(r"[;,\n]", str(cell or ""))
-        terms = [term.strip() for term in listed if term.strip()]
-        if not typed.strip():
-            raise InputError(f"{source} has terms with no theme: {cell!r}. Name their theme.")
-        name = spellings.setdefault(typed.strip().lower(), typed.strip())
-        themes.setdefault(name, []).extend(terms or ([] if name == OVERALL else [name]))
-    return themes
+    parts: dict[str, Themes] = {column: {} for column in _BETWEEN}
+    spellings: dict[str, str] = {}
+    for row in sheet.select(
+        **{each: pl.nth(sheet.columns.index(n)) for each, n in columns.items()}
+    ).to_dicts():
+        texts = {column: _texts(row.get(column), mark) for column, mark in _BETWEEN.items()}
+        if typed := "".join(_texts(row["theme"], _BETWEEN["description"])):
+            name = OVERALL if typed == OVERALL else spellings.setdefault(typed.lower(), typed)
+            for column, own in texts.items():
+                parts[column].setdefault(name, []).extend(own)
+        elif loose := [text for own in texts.values() for text in own]:
+            raise InputError(f"{source} has {listed(loose)} with no theme. Name their theme.")
+    frame = Catalogue(
+        themes=parts["terms"],
+        descriptions={name: own for name, own in parts["description"].items() if own},
+        examples={name: own for name, own in parts["examples"].items() if own},
+    )
+    if unused := [name for name in sheet.columns if name not in columns.values()]:
+        return frame, [f"Not used from {source}: {listed(unused)}. It can have {listed(COLUMNS)}."]
+    return frame, []
 
 
-def given_themes(themes: Source | Themes | None) -> Themes | None:
-    if themes is None:
-        return None
-    if isinstance(themes, dict):
-        return from_sheet(to_sheet(themes), "themes")
-    name = str(themes) if isinstance(themes, str | os.PathLike) else "The themes table"
-    return from_sheet(read_table(themes, ("theme", "themes", "term", "terms")), name)
+def _texts(cell: object, between: str) -> list[str]:
+    texts = cell if isinstance(cell, list) else re.split(between, "" if cell is None else str(cell))
+    return [text.strip() for text in texts if text and text.strip()]

@@ -48,4 +48,8 @@ def content_words(text: str) -> list[str]:
 
 
 def stems(words: list[str]) -> set[str]:
-    return set(Stemmer.Stemmer("english").stemWords(words))
+    return set(stemmed(words))
+
+
+def stemmed(words: list[str]) -> list[str]:
+    return list(Stemmer.Stemmer("english").stemWords(words))

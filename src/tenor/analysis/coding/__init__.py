@@ -1,0 +1,1 @@
+"""Code every record to the user's own frame of themes, and say how far the counts hold."""
