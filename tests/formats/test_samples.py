@@ -46,6 +46,13 @@ def test_an_analysis_of_version_3_opens_with_its_points_and_keeps_them_in_an_upd
     assert tenor.analyze(more, tmp_path / "out").count(point=lid["point"], theme="top") == 5
 
 
+def test_an_analysis_of_version_4_opens_with_its_codes_and_is_coded_again(tmp_path):
+    analysis = tenor.load(shutil.copytree(SAMPLES / "analysis-4", tmp_path / "out"))
+    assert [analysis.count(theme=each) for each in ("Lid", "Looks", "K1")] == [4, 4, 4]
+    analysis.undo()
+    assert [analysis.count(theme=each) for each in ("Lid", "Looks", "K1")] == [4, 4, 0]
+
+
 def test_an_opinion_model_opens():
     scores = tenor.analyze(["The lid is awful"], model=SAMPLES / "opinion-model-1").reviews["score"]
     assert scores.to_list() == pytest.approx(EXPECTED["opinion-model-1"], abs=0.05)

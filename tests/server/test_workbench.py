@@ -81,6 +81,17 @@ def test_a_rename_reaches_the_report_and_can_be_undone(client, example):
     assert client.post("/analyses/1/undo", data={"edit": latest}).status_code == 400
 
 
+def test_themes_that_are_ticked_in_the_workbench_teach_the_coding(serving, tmp_path):
+    texts = ["The lid leaks", "My lid is leaking", "It is too loud", "Delivery was late"]
+    tenor.analyze(texts, tmp_path, themes={"Delivery": [], "<b>K7</b>": []})
+    with serving(str(tmp_path)) as client:
+        page = client.post("/analyses/1/reviews/0/themes", data={"theme": ["<b>K7</b>"]}).text
+        assert page.count("Themes: &lt;b&gt;K7") == 2
+        assert "Coded 1 review" in client.get("/analyses/1/themes").text
+        assert client.post("/analyses/1/reviews/0/themes", data={"theme": "x"}).status_code == 400
+    assert tenor.load(tmp_path).select(theme="<b>K7</b>")["row"].to_list() == [0, 1]
+
+
 def test_a_bad_upload_is_explained_and_its_name_is_not_a_path(client, folders):
     answer = client.post("/analyses", files={"file": ("../../x.csv", b'text\n"never closed\n')})
     assert (answer.status_code, "x.csv" in answer.text, "line 2" in answer.text) == (

@@ -4,6 +4,7 @@ import pytest
 from scipy import sparse, stats
 
 from tenor.parts import Parts
+from tenor.stats.corrected import corrected_share
 from tenor.stats.matrices import pruned, top_columns
 from tenor.stats.minhash import earliest_copy, signatures
 from tenor.stats.rates import at_least, excess_chance, q_values, wilson_interval
@@ -85,3 +86,18 @@ def test_pruning_keeps_each_rows_highest_values_in_place():
     whole = sparse.random_array((60, 50), density=0.1, format="csr", rng=0)
     dense, kept = whole.toarray(), pruned(whole, 4).toarray()
     assert (kept == np.where(dense >= np.sort(dense)[:, [-4]], dense, 0)).all()
+
+
+@pytest.mark.parametrize(("share", "noise"), [(0.03, 0.3), (0.3, 0.3), (0.3, 30)])
+def test_a_corrected_share_covers_the_truth_however_biased_the_model(share, noise):
+    random = np.random.default_rng(0)
+    truths = random.random(5_000) < share
+    chances = (0.2 + truths + random.normal(0, noise, len(truths))).clip(0, 1)
+    samples = (random.choice(len(truths), 300, replace=False) for _ in range(400))
+    found = [
+        corrected_share(truths[at], chances[at], chances.mean(), len(truths)) for at in samples
+    ]
+    _, low, high = np.array(found).T
+    assert ((low <= truths.mean()) & (truths.mean() <= high)).mean() >= 0.92
+    alone = np.ptp(wilson_interval(np.array(300 * share), np.array(300)))
+    assert (high - low).mean() < alone * (0.7 if share > 0.1 and noise < 1 else 1)

@@ -69,9 +69,11 @@ def _groups(summary: Summary) -> list[str]:
     if not (compared := summary["comparison"]):
         return ["", f"Fewer than two groups of {summary['by']!r} are large enough to compare."]
     lines = ["", f"What sets each group apart, by {summary['by']}"]
-    for group in compared.get("apart", []):
+    for group in compared["apart"]:
         figures, says = tell.apart(group, summary)
         lines += [_indented(f"{group['group']}: {figures}"), *(f"    {each}" for each in says)]
+    if not all(group["says"] for group in compared["apart"]):
+        lines.append("  Where no point is given, none is commoner there than chance would explain.")
     return lines
 
 

@@ -227,7 +227,7 @@ def apart(group: Apart, summary: Summary) -> tuple[str, list[str]]:
         f"against {percent(said['others_rate'])} of the others"
         for said in group["says"]
     ]
-    return ", ".join(figures), says or ["Nothing by more than chance would explain."]
+    return ", ".join(figures), says
 
 
 def missing(summary: Summary) -> list[str]:

@@ -23,16 +23,20 @@ _OF_POINT, _OF_RECORD = 0.8, 0.4
 # The likeness from which it stands in for a theme, and how sharply.
 _STANDS_IN, _SOFTNESS, _ROUNDS = 0.42, 0.025, 2
 # Its closeness to those that stand in: the weights of their vectors, words and topics.
-_CLOSENESS, _CLOSENESS_OF_POINT = (1.5, 1.8, 2.25), 0.4
+_CLOSENESS, _CLOSENESS_OF_POINT = (1.5, 2.25, 2.25), 0.4
 # A few that stand in are trusted less.
 _FEW = 5
 # A theme whose cues are near to much of the file gives up this much of its lead.
 _HANDICAP = 0.35
 # The score at which a statement is of a theme, and what is added for all but a record's highest.
 _ENOUGH, _FOR_ANOTHER = 0.75, 0.04
-# It also has to come within this of the theme's best matches, helped by so much of its closeness.
-_REACH, _CLOSENESS_HELP = 0.25, 0.2
-_BEST_SHARE, _BEST_LEAST = 1 / 400, 5
+# Its own match has to reach this too: its likeness and its point's, so much of its closeness, and
+# less so much of the theme's best matches, since some names are nearer to their statements' words.
+_MATCH, _CLOSENESS_HELP, _OF_PEAK = 0.28, 0.2, 0.5
+_BEST_SHARE, _BEST_LEAST = 1 / 600, 5
+# A frame that plainly covers much of a file is meant for all of it. Between these shares of the
+# statements, the match that is needed falls by so much.
+_COVERING, _LENIENCE, _LEAST_TO_COVER = (0.25, 0.5), 0.26, 100
 _NEVER, _SURELY = -1.0, 3.0
 
 
@@ -59,8 +63,7 @@ class Namer:
         self._likeness_of_points = _means(sample, own)
         likeness = self._in_context(sample, own)
         self._peaks = _peaks(_blended(sample, own, self._likeness_of_points, 0.5))
-        peaks = _peaks(likeness)
-        self._handicaps = _HANDICAP * (peaks - np.median(peaks))
+        self._handicaps = _HANDICAP * (self._peaks - np.median(self._peaks))
         scores = likeness
         for _ in range(_ROUNDS):
             shares = special.softmax((scores - self._handicaps) / _SOFTNESS, axis=1)
@@ -72,6 +75,9 @@ class Namer:
             ]
             self._closeness_of_points = _means(sample, self._own_closeness(sample))
             scores = likeness + self._closeness(sample)
+        self._needed = _MATCH + _OF_PEAK * self._peaks
+        covered = (self(sample).leads > 0).any(1).sum() / max(len(scores), _LEAST_TO_COVER)
+        self._needed -= np.interp(covered, _COVERING, (0, _LENIENCE))
 
     def __call__(self, said: Said) -> Judged:
         own = self._likeness(said)
@@ -81,7 +87,7 @@ class Namer:
         best = scores.max(1)
         bar = _ENOUGH + _FOR_ANOTHER * (best < said.most(best)[said.owner])
         matched = _blended(said, own, self._likeness_of_points, 0.5) + _CLOSENESS_HELP * closeness
-        margins = np.minimum(scores - bar[:, None], 2 * (matched - self._peaks + _REACH))
+        margins = np.minimum(scores - bar[:, None], 2 * (matched - self._needed))
         scores -= self._handicaps
         leads = np.minimum(margins, _over_the_others(scores))
 

@@ -21,7 +21,11 @@ def themes_in(cells: pl.Series, frame: Sequence[str] | None, source: str) -> pl.
     With a `frame`, names are spelled as there, and no others are allowed.
     """
     known = list(frame or ())
-    typed = as_strings(cells).str.strip_chars().str.replace_all(r"\s*[\r\n]+\s*", ";")
+    # Without a frame a comma may be part of a name, which `read_labels` then judges.
+    marks = [m for m in (";|," if known else ";|") if not any(m in name for name in known)]
+    typed = as_strings(cells).str.strip_chars()
+    parted = typed.str.replace_all(rf"[\r\n{''.join(marks)}]+", "\n")
+    typed = typed.zip_with(typed.str.starts_with("["), parted)
     unused = _MEAN_NO_THEME - {name.lower() for name in known}
     typed = pl.select(
         pl.when(typed.str.to_lowercase().is_in(unused)).then(pl.lit("[]")).otherwise(typed)
@@ -29,7 +33,8 @@ def themes_in(cells: pl.Series, frame: Sequence[str] | None, source: str) -> pl.
     distinct = typed.drop_nulls().alias(cells.name)
     if distinct.is_empty():
         return pl.Series(cells.name, [None] * len(cells), LISTS)
-    labels = read_labels(distinct, _separator(distinct, known), known)
+    is_parted = bool(known) or distinct.str.contains("\n").any()
+    labels = read_labels(distinct, "\n" if is_parted else None, known)
     if frame is not None and (unknown := labels.names[len(known) :]):
         raise InputError(
             f"{source} names {listed(unknown)}, which the frame does not have.\n"
@@ -42,12 +47,3 @@ def themes_in(cells: pl.Series, frame: Sequence[str] | None, source: str) -> pl.
     ]
     place = pl.select(pl.when(typed.is_not_null()).then(typed.is_not_null().cum_sum() - 1))
     return pl.Series(cells.name, lists, LISTS).gather(place.to_series())
-
-
-def _separator(cells: pl.Series, known: list[str]) -> str | None:
-    """Without a frame a comma may be part of a name, which `read_labels` then judges."""
-    plain = cells.filter(~cells.str.starts_with("["))
-    for mark in ";|," if known else ";|":
-        if plain.str.contains(mark, literal=True).any() and not any(mark in n for n in known):
-            return mark
-    return "none" if known else None

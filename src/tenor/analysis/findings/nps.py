@@ -9,7 +9,7 @@ from tenor.analysis.findings.periods import Periods
 from tenor.analysis.queries import EVERY_RECORD, Queries, run
 from tenor.analysis.summary import Nps, NpsGroup, NpsPeriod, NpsScore
 
-_SHOWN_GROUPS = 30
+_SHOWN_GROUPS = 15
 
 
 def study_nps(queries: Queries, grain: str | None) -> Nps | None:
