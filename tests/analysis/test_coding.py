@@ -3,7 +3,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tenor
-from tenor.analysis.coding.cells import themes_in
+from tenor.analysis.coding.cells import names_in, themes_in
 from tenor.cli.findings import findings
 from tenor.spreadsheets import write_workbook
 
@@ -152,10 +152,10 @@ def test_only_the_random_sample_corrects_a_share(written):
     analysis = tenor.analyze(texts, themes=FRAME)
     sample = filled(analysis.sample(len(texts)), subjects)
     analysis.code(dict(sample[:80].filter(pl.col("themes") != "none")["row", "themes"].rows()))
-    assert analysis.summary["frame"]["checked"] == 0
+    assert framed(analysis, "Battery")["checked"] == 0
     analysis.check(sample.filter(themes="Battery"))
     assert not framed(analysis, "Battery")["is_corrected"]
-    assert "cannot correct" in findings(analysis.summary)
+    assert "cannot count until" in findings(analysis.summary)
 
     analysis.check(sample[:80])
     share = analysis.themes.filter(theme="Battery").row(0, named=True)
@@ -179,32 +179,66 @@ def test_a_filled_in_workbook_is_taken_up_and_kept(written, tmp_path):
 
     again = tenor.analyze(texts, tmp_path, themes=FRAME | {"Dark mode": []})
     assert (tmp_path / "sample-filled-1.xlsx").read_bytes() == content
-    assert again.summary["frame"]["checked"] >= 60
-    assert pl.read_excel(path)["themes"][:60].count() == 60
+    assert framed(again, "Power")["checked"] >= 60
     # Nobody was asked about the new theme, so the sample says nothing of it.
     assert framed(again, "Power")["is_corrected"] and not framed(again, "Dark mode")["is_corrected"]
     assert again.count(theme="Dark mode") >= 0.8 * subjects.count("dark")
-    assert tenor.analyze(texts, tmp_path, themes=FRAME).edits == again.edits
+    assert again.sample()["themes"].count() == 0
+    again.check(again.sample(40).with_columns(themes=pl.lit("ok")))
+    assert framed(again, "Dark mode")["checked"] >= 40
+    assert pl.read_excel(path)["themes"][:40].count() == 40
+
+
+def test_a_sample_can_name_a_new_theme_and_outlives_a_run_without_the_frame(written, tmp_path):
+    texts, subjects = written
+    sheet = tenor.analyze(texts, tmp_path, themes=["Noise; sleep", "None", "OK"]).sample(50)
+    typed = ["Dark" if subjects[row] == "dark" else "agreed" for row in sheet["row"]]
+    write_workbook(
+        {"sample": sheet.with_columns(themes=pl.Series(typed))}, tmp_path / "sample.xlsx"
+    )
+    with pytest.raises(tenor.InputError, match=r"'Dark' in row \d+"):
+        tenor.analyze(texts, tmp_path)
+    frame = ["Noise; sleep", "None", "OK", "Dark"]
+    analysis = tenor.analyze(texts, tmp_path, themes=frame)
+    assert framed(analysis, "Dark")["is_corrected"] and framed(analysis, "None")["share"] < 0.05
+
+    sheet = analysis.sample(70).with_columns(themes=pl.lit("agreed"))
+    write_workbook({"sample": sheet}, tmp_path / "sample.xlsx")
+    tenor.analyze(texts, tmp_path)
+    assert framed(tenor.analyze(texts, tmp_path, themes=frame), "Dark")["checked"] >= 70
+
+
+def test_a_file_that_is_coded_throughout_has_exact_shares():
+    table = pl.DataFrame({"text": ["It leaks", "Too dear", "Fine"], "mine": ["1", "1, 2", "none"]})
+    frame = pl.DataFrame({"Code": [1, 2], "Theme": ["Lid", "Price"]})
+    analysis = tenor.analyze(table, themes=frame, coded="mine")
+    assert [framed(analysis, each)["share"] for each in ("Lid", "Price")] == [2 / 3, 1 / 3]
+    assert "Shares are exact" in analysis.report()
 
 
 @pytest.mark.parametrize(
     ("cells", "frame", "lists"),
     [
-        (["b; a", None, " ", "None", "A"], None, [["A", "b"], None, None, [], ["A"]]),
-        (["a,b", "b\na"], ["A", "B"], [["A", "B"], ["A", "B"]]),
-        (["Food, drink", "None"], ["Food, drink", "None"], [["Food, drink"], ["None"]]),
+        (["b; a", None, " ", "None", "A", "A"], None, [["A", "b"], None, None, [], ["A"], ["A"]]),
+        (["Wi-Fi", "Wi-Fi; none", "wifi.", "N/A"], None, [["Wi-Fi"]] * 3 + [None]),
+        (["A", "A, B", "Food, drink"], None, [["A"], ["A", "B"], ["Food, drink"]]),
+        (["a,b", "b\na|"], ["A", "B"], [["A", "B"], ["A", "B"]]),
+        (["C; D; C", "None"], ["C", "C; D", "None"], [["C", "C; D"], ["None"]]),
         ([["a", "b"], [], None], None, [["a", "b"], [], None]),
-        ([3.0, None, 12.0], ["3", "12"], [["3"], None, ["12"]]),
+        (["['1.1', '11']", "[]"], None, [["1.1", "11"], []]),
+        ([3.0, None, 12.0], None, [["3"], None, ["12"]]),
     ],
 )
 def test_codes_are_read_as_people_type_them(cells, frame, lists):
-    read = themes_in(pl.Series("codes", cells), frame, "codes").to_list()
-    lowered = [[own and [name.lower() for name in own] for own in each] for each in (read, lists)]
-    assert lowered[0] == lowered[1] and (frame is None or read == lists)
+    column = pl.Series("codes", cells)
+    names = {name: name for name in frame or names_in(column)}
+    assert themes_in(column, column, names, "codes").to_list() == lists
 
 
 def test_a_code_that_the_frame_lacks_is_named(written):
-    with pytest.raises(tenor.InputError, match=r"'K1'.*which the frame does not have"):
+    with pytest.raises(tenor.InputError, match="'K1' in row 0, which is not a theme"):
         tenor.analyze(with_codes(*written), themes=FRAME, coded="my codes")
+    with pytest.raises(tenor.InputError, match="for --coded"):
+        tenor.analyze(with_codes(*written), coded="codes")
     with pytest.raises(tenor.InputError, match="no frame"):
         tenor.analyze(["It broke"]).sample()

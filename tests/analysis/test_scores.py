@@ -59,7 +59,9 @@ def test_nps_is_found_beside_stars_and_not_in_a_scale_of_five(survey):
 
 def test_a_yes_or_no_rating_is_worded_as_a_share(survey):
     said = pl.when(pl.col(QUESTION) > 6).then(pl.lit("Yes")).otherwise(pl.lit("No"))
-    analysis = tenor.analyze(survey.with_columns(recommended=said).drop(QUESTION))
+    analysis = tenor.analyze(
+        survey.with_columns(said.alias("Would you recommend us?")).drop(QUESTION)
+    )
     for text in analysis.report().split("</style>")[1], findings(analysis.summary):
         assert "percentage points" in text and "stars" not in text and "mean rating" not in text
     assert "share who recommend 75%" in analysis.report()

@@ -289,6 +289,8 @@ class FramedTheme(TypedDict):
     share_high: float | None
     is_corrected: bool
     """By the random sample. If not, the share is the model's own count, and has no interval."""
+    checked: int
+    """The size of that sample."""
     precision: float | None
     recall: float | None
     examples: int
@@ -304,10 +306,8 @@ class Frame(TypedDict):
     themes: list[FramedTheme]
     """Largest share first."""
     coded: int
-    checked: int
-    """The size of the random sample."""
-    unused_checks: int
-    """Reviews that were coded for the sample, if they are too few or too scattered to be one."""
+    gaps: int
+    """The blank rows of the sample that keep some of those that are filled in from counting."""
     confusions: list[Confusion]
     outside: NotRequired[int]
     """The reviews that have none of the themes."""

@@ -74,7 +74,7 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         if output:
             edits, folder = format.saved_edits(output.folder), output.work / "batches"
             before = _saved(output.folder)
-            checks, taken_up = framing.take_up_sample(output, before) if frame else ([], [])
+            checks, taken_up = framing.take_up_sample(output, before, frame)
             edits, notes = extended(edits, checks), [*notes, *taken_up]
             names = format.file_names(xlsx=settings.xlsx, has_frame=frame is not None)
             output.check(set(names) - set(keep))

@@ -10,7 +10,7 @@ from tenor.analysis.workflow import Settings, analyse
 from tenor.api.analysis import Analysis
 from tenor.corpus import Corpus, Source, read
 from tenor.corpus.selection import sampled, without_staff
-from tenor.errors import check_at_least
+from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
@@ -50,8 +50,8 @@ def analyze(
             edits are kept.
         by: The column whose groups are compared; by default the product's.
         items: A table with a row for each product, for names and for `by`.
-        themes: Your own frame: a file or table of themes, an earlier analysis's folder, or names
-            with lists of terms.
+        themes: Your own frame: a file or table of themes, an earlier analysis's folder, a list
+            of names, or names with lists of terms.
         coded: A column in which some records have your themes, from which the rest are coded.
         model: The folder of an adapted opinion model.
         classifier: A classifier or its folder, whose `label` is added to the reviews.
@@ -80,13 +80,21 @@ def analyze(
         hardware=hardware,
         progress=progress or (lambda *_: None),
     )
-    if coded and not isinstance(source, Corpus):
-        # So that it is not taken for the text or the product.
-        columns = {**columns, "label": coded}
-    whole = without_staff(read(source, reserved=ADDED_COLUMNS, **columns))
+    whole = without_staff(read_coded(source, coded, reserved=ADDED_COLUMNS, **columns))
     corpus = sampled(whole, sample)
     if classifier is not None:
         from tenor.classifiers.labelling import with_labels
 
         corpus = with_labels(corpus, classifier, settings.hardware)
     return analyse(corpus, whole, settings, Analysis)
+
+
+def read_coded(source: Source, coded: str | None, **columns: Any) -> Corpus:
+    """The column of codes is read as the label, so that it is not taken for text or products."""
+    if coded is None or isinstance(source, Corpus):
+        return read(source, **columns)
+    try:
+        return read(source, **{**columns, "label": coded})
+    except InputError as error:
+        error.args = (str(error).replace("--label", "--coded"),)
+        raise

@@ -36,11 +36,11 @@ def analyze(
 ) -> None:
     """Find what people praise and complain about, what it costs in stars, and what changed."""
     from tenor.api.analyze import analyze as run
+    from tenor.api.analyze import read_coded
     from tenor.cli.findings import findings
     from tenor.cli.terminal import note, note_reading, progress, resumable, safe
-    from tenor.corpus import read
 
-    note_reading(corpus := read(files, **reading, label=coded))
+    note_reading(corpus := read_coded(files, coded, **reading))
     with resumable(), progress("records") as update:
         analysis = run(
             corpus,

@@ -47,10 +47,12 @@ def findings(summary: Summary, *, by_group: bool = False) -> str:
 def _frame(summary: Summary) -> list[str]:
     if not (frame := summary.get("frame")):
         return []
-    lines = ["", "Your themes", _indented(frames.standing(frame))]
+    lines = ["", "Your themes", _indented(frames.standing(summary, frame))]
     for theme in frame["themes"][:_THEMES]:
-        line = f"{theme['theme']}: {frames.share(theme)}"
-        if not theme["is_corrected"]:
+        line = f"{theme['theme']}: {wording.percent(theme['share'])}"
+        if interval := frames.interval(theme):
+            line += f" ({interval})"
+        else:
             line += f", {wording.count(theme['reviews'], 'review')}"
         rates = {"precision": theme["precision"], "recall": theme["recall"]}
         judged = [f"{name} {rate:.0%}" for name, rate in rates.items() if rate is not None]
@@ -85,10 +87,9 @@ def _often(point: Point) -> str:
 def _point(point: Point, summary: Summary) -> str:
     line, measure = f"  {_often(point)}", measures.of_costs(summary)
     if cost := measures.cost_of(point, summary):
+        line += f", {measure.change(cost.impact, -1)} {measure.unit} each"
         if measure == measures.NPS and cost.lost:
-            line += f", {measure.change(-cost.lost, 1)} to the NPS"
-        else:
-            line += f", {measure.change(cost.impact, -1)} {measure.unit} each"
+            line += f", {measure.change(-cost.lost, 1)} in all"
     return line + _quote(point["quotes"])
 
 

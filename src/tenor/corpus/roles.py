@@ -30,7 +30,7 @@ _NAMES = {
         r".*\b(likely|likelihood)\b.*\brecommend\b.*|.*\boverall\b.*",
         r"(.* )?(rating|rate|rated|star|satisfied|satisfaction|scale)( .*)?|.* score|grade|points",
         r"bewertung|sterne|note|nota|étoiles|estrellas|puntuación|valoración|voto",
-        r"voted up|(is )?recommend(ed|ation)?( ind)?",
+        r".*\b(would|do|will) you recommend\b.*|voted up|(is )?recommend(ed|ation)?( ind)?",
     ),
     "date": (
         rf"(unix )?(review|comment|feedback|response) {_WHEN}|date( of)? review|date|datetime|at",
@@ -136,7 +136,8 @@ def _holds_ratings(profile: Profile) -> bool:
     ratings = [rating for value in given if (rating := read[value])]
     if is_question(profile.name) or re.fullmatch("bewertung|note", words(profile.name)):
         has_numbers = profile.share_matching(re.compile(r"\d.{0,30}")) >= _READABLE_SHARE
-        if not (has_numbers or _looks_like_ratings(profile)):
+        is_yes_or_no = profile.is_flag and "recommend" in words(profile.name)
+        if not (has_numbers or is_yes_or_no or _looks_like_ratings(profile)):
             return False
     ratings = [(value, top) for value, top in ratings if abs(value) not in CODES] or ratings
     on_a_scale = sum(-10 <= value <= (top or 100) for value, top in ratings)

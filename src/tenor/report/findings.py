@@ -221,7 +221,11 @@ def apart(group: Apart, summary: Summary) -> tuple[str, list[str]]:
     if group["rating"] is not None:
         figures.append(f"{measure.name} {measure.level(group['rating'])}")
     scores = each["groups"] if (each := summary.get("nps")) else []
-    figures += [nps(score) for score in scores if score["group"] == group["group"]]
+    figures += [
+        f"{nps(score)} from {count(score['answers'], 'answer')}"
+        for score in scores
+        if score["group"] == group["group"]
+    ]
     says = [
         f"{'' if said['point'] else 'Complaints about '}“{said['name']}”: {percent(said['rate'])}, "
         f"against {percent(said['others_rate'])} of the others"

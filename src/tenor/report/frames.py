@@ -1,45 +1,45 @@
 """The coding to the user's own frame in plain sentences, for the report and the terminal."""
 
-from tenor.analysis.coding import sample
 from tenor.analysis.coding.coder import ENOUGH_TO_LEARN
 from tenor.analysis.summary import Frame, FramedTheme, Point, Summary
 from tenor.report.wording import count, percent
 
 
-def share(theme: FramedTheme) -> str:
+def interval(theme: FramedTheme) -> str | None:
     low, high = theme["share_low"], theme["share_high"]
-    interval = "" if low is None or high is None else f" ({percent(low)} to {percent(high)})"
-    return percent(theme["share"]) + interval
+    return (
+        None if low is None or high is None or low == high else f"{percent(low)} to {percent(high)}"
+    )
 
 
-def standing(frame: Frame) -> str:
+def standing(summary: Summary, frame: Frame) -> str:
     """Whether the shares are corrected, which a reader must know before quoting one."""
-    corrected = sum(each["is_corrected"] for each in frame["themes"])
-    if corrected:
-        return (
-            f"Shares are corrected for the model's errors by a random sample of "
-            f"{count(frame['checked'], 'review')} that people coded, with 95% intervals."
-        ) + (
-            " Those without one were added since, and are the model's own count."
-            if corrected < len(frame["themes"])
-            else ""
+    sizes = sorted({each["checked"] for each in frame["themes"] if each["is_corrected"]})
+    if not sizes:
+        coded = count(frame["coded"], "coded review")
+        basis = coded if frame["coded"] >= ENOUGH_TO_LEARN else f"the frame and {coded}"
+        basis = basis if frame["coded"] else "the frame alone"
+        return f"Shares are the model's own count, from {basis}. No sample has corrected them."
+    if sizes[0] == summary["counts"]["analyzed"]:
+        text = "Shares are exact, since people coded every review."
+    else:
+        size = f"{sizes[0]:,} to " * (len(sizes) > 1) + count(sizes[-1], "review")
+        text = (
+            f"Shares are corrected for the model's errors by a random sample of {size} that "
+            "people coded, with 95% intervals."
         )
-    learned = count(frame["coded"], "coded review")
-    basis = learned if frame["coded"] >= ENOUGH_TO_LEARN else "the frame alone"
-    if 0 < frame["coded"] < ENOUGH_TO_LEARN:
-        basis = f"the frame and {learned}"
-    return f"Shares are the model's own count, from {basis}. Nobody has checked them."
+    if later := [f"“{each['theme']}”" for each in frame["themes"] if not each["is_corrected"]]:
+        text += f" Newer than that coding, and so only the model's count: {', '.join(later)}."
+    return text
 
 
 def next_step(frame: Frame) -> str | None:
+    if frame["gaps"]:
+        rows = "blank row" if frame["gaps"] == 1 else f"{frame['gaps']:,} blank rows"
+        return f"Some of the sample cannot count until you fill in the first {rows} of sample.xlsx."
     if all(each["is_corrected"] for each in frame["themes"]):
         return None
-    if frame["unused_checks"]:
-        return (
-            f"The {count(frame['unused_checks'], 'review')} coded for the sample cannot correct "
-            f"shares yet. That takes {sample.LEAST} rows of sample.xlsx from the top, with no gaps."
-        )
-    return "To correct the shares, fill in sample.xlsx and run this again."
+    return "To correct the shares, fill in sample.xlsx from the top and run this again."
 
 
 def confusions(frame: Frame) -> list[str]:

@@ -7,7 +7,8 @@ from tenor.analysis.summary import Point, Summary
 
 
 def signed(value: float, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "−")
+    spelled = f"{value:+z.{digits}f}".replace("-", "−")
+    return spelled if round(value, digits) else spelled.lstrip("+")
 
 
 @dataclass(frozen=True)

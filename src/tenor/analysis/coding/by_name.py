@@ -24,8 +24,8 @@ _OF_POINT, _OF_RECORD = 0.8, 0.4
 _STANDS_IN, _SOFTNESS, _ROUNDS = 0.42, 0.025, 2
 # Its closeness to those that stand in: the weights of their vectors, words and topics.
 _CLOSENESS, _CLOSENESS_OF_POINT = (1.5, 2.25, 2.25), 0.4
-# A few that stand in are trusted less.
-_FEW = 5
+# A few that stand in are trusted less. What is few goes by the number of statements.
+_STATEMENTS, _FEW = (1_000, 3_000), (1.5, 5)
 # A theme whose cues are near to much of the file gives up this much of its lead.
 _HANDICAP = 0.35
 # The score at which a statement is of a theme, and what is added for all but a record's highest.
@@ -64,11 +64,11 @@ class Namer:
         likeness = self._in_context(sample, own)
         self._peaks = _peaks(_blended(sample, own, self._likeness_of_points, 0.5))
         self._handicaps = _HANDICAP * (self._peaks - np.median(self._peaks))
-        scores = likeness
+        scores, few = likeness, np.interp(len(likeness), _STATEMENTS, _FEW)
         for _ in range(_ROUNDS):
             shares = special.softmax((scores - self._handicaps) / _SOFTNESS, axis=1)
             shares *= special.expit((likeness - _STANDS_IN) / _SOFTNESS)
-            trust = shares.sum(0) / (shares.sum(0) + _FEW)
+            trust = shares.sum(0) / (shares.sum(0) + few)
             self._centres = [
                 weight * trust * unit((block.T @ shares).T).T
                 for weight, block in zip(_CLOSENESS, self._blocks(sample), strict=True)

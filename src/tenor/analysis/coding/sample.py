@@ -4,6 +4,8 @@ Reviews stand in an order that only their texts decide, so a sample outlives sor
 Only an unbroken start of that order counts: records that someone chose are no random sample.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -25,12 +27,26 @@ def drawn(reviews: pl.LazyFrame) -> pl.DataFrame:
     return table[np.argsort(keys, kind="stable")]
 
 
-def checked(order: pl.DataFrame, codes: Codes) -> NDArray[np.intp]:
-    """The places among the `codes` of the sample, or none if it is too small."""
+@dataclass(frozen=True)
+class Checked:
+    places: NDArray[np.intp]
+    """Those of the sample among the codes. There are none if it is too small."""
+    gaps: int = 0
+    """How many reviews are still to be coded for all that were checked to count."""
+
+
+def checked(order: pl.DataFrame, codes: Codes) -> Checked:
     places = codes.places(order["row"])
+    if (places >= 0).all():
+        # Where every review is coded, nothing was picked.
+        return Checked(places)
     is_checked = np.append(codes.is_checked, False)[places]
+    if not is_checked.any():
+        return Checked(places[:0])
     so_far = np.arange(1, len(places) + 1)
-    [ends] = np.nonzero(is_checked & (is_checked.cumsum() >= (1 - _GAPS) * so_far))
-    end = ends[-1] + 1 if len(ends) else 0
-    sample = places[:end][is_checked[:end]]
-    return sample if len(sample) >= min(LEAST, len(places)) else sample[:0]
+    end = (so_far * (is_checked & (is_checked.cumsum() >= (1 - _GAPS) * so_far))).max()
+    sample, last = places[:end][is_checked[:end]], so_far[is_checked][-1]
+    if end == last >= LEAST:
+        return Checked(sample)
+    gaps = int((~is_checked[: max(last, LEAST)]).sum())
+    return Checked(sample if len(sample) >= LEAST else sample[:0], gaps)

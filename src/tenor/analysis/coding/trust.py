@@ -32,14 +32,9 @@ class Merger:
 
 
 class Checks:
-    """Gathers what the model says of all reviews, and beside the codes of the coded ones.
+    """Gathers what the model says of all reviews, and beside the codes of the coded ones."""
 
-    `checked` are the places of the random sample among the `codes`.
-    """
-
-    def __init__(
-        self, codes: Codes, checked: NDArray[np.intp], merger: Merger, reviews: int
-    ) -> None:
+    def __init__(self, codes: Codes, checked: sample.Checked, merger: Merger, reviews: int) -> None:
         self._codes, self._checked, self._merger, self._reviews = codes, checked, merger, reviews
         self._given: Flags = merger(codes.given) > 0
         self._offered: Flags = merger(~codes.offered) == 0
@@ -59,8 +54,7 @@ class Checks:
         return Frame(
             themes=sorted(themes, key=lambda each: -each["share"]),
             coded=len(self._given),
-            checked=len(self._checked),
-            unused_checks=int(self._codes.is_checked.sum()) if not len(self._checked) else 0,
+            gaps=self._checked.gaps,
             confusions=self._confusions(),
         )
 
@@ -74,16 +68,17 @@ class Checks:
             share_low=None,
             share_high=None,
             is_corrected=False,
+            checked=0,
             precision=right / claimed if claimed >= _LEAST else None,
             recall=right / true if true >= _LEAST else None,
             examples=true,
         )
-        own = self._checked[offered[self._checked]]
+        own = self._checked.places[offered[self._checked.places]]
         if len(own) >= min(sample.LEAST, self._reviews):
             mean = self._total[at] / 1e6 / self._reviews
             found = corrected_share(given[own], self._chances[own, at], mean, self._reviews)
             theme["share"], theme["share_low"], theme["share_high"] = found
-            theme["is_corrected"] = True
+            theme["is_corrected"], theme["checked"] = True, len(own)
         return theme
 
     def _confusions(self) -> list[Confusion]:

@@ -1,4 +1,4 @@
-"""The random sample as a sheet that people fill in, and read back."""
+"""The sample as a sheet that people fill in; and their codes, there or elsewhere, as edits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ import polars as pl
 
 from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.coding import sample
-from tenor.analysis.coding.cells import NO_THEME, themes_in
+from tenor.analysis.coding.cells import AGREED, LISTS, NO_THEME, themes_in, word_for
 from tenor.analysis.coding.codes import Coding, digests_of
 from tenor.analysis.edits import theme_names
 from tenor.analysis.queries import among, run
@@ -15,25 +15,23 @@ from tenor.analysis.state import State
 from tenor.corpus import Source, read_table
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import match_column
-from tenor.errors import InputError, check_choice
+from tenor.errors import InputError
 
-AGREED = "ok"
 # A sample that has been filled in grows by so many rows.
 _MORE = 100
 _COLUMNS = "id", "suggested", "themes"
 
 
 def sample_table(state: State, size: int) -> pl.DataFrame:
-    """`id, row, text, suggested, themes`. The last is filled in where a record has been checked."""
-    frame_of(state)
-    queries = state.queries
+    """`id, row, text, suggested, themes`. The last is filled in where nothing is left to check."""
+    none, queries = word_for(NO_THEME, frame_of(state)), state.queries
     first = sample.drawn(queries.reviews()).head(size)
     own = among(queries.all_mentions, first.lazy()).filter(pl.col("theme") != OVERALL)
     themes = run(own.select("row", "theme")).group_by("row").agg(pl.col("theme").unique().sort())
     table = first.join(run(among(queries.texts, first.lazy())), on="row", maintain_order="left")
     table = table.join(themes, on="row", how="left", maintain_order="left")
-    suggested = pl.col("theme").list.join("; ").fill_null(NO_THEME)
-    is_checked = pl.col("text").is_in(list(checked_so_far(state)))
+    suggested = pl.col("theme").list.join("; ").fill_null(none)
+    is_checked = pl.col("text").is_in(list(_checked(state)))
     return table.select(
         _ids(table["digest"]),
         "row",
@@ -44,25 +42,25 @@ def sample_table(state: State, size: int) -> pl.DataFrame:
 
 
 def sheets(state: State) -> dict[str, pl.DataFrame]:
+    frame, descriptions = frame_of(state), state.catalogue.descriptions
     steps = [
         "Go down the sheet “sample” in order, and fill in its column “themes”.",
-        f"Type a record's themes with ; between them, “{NO_THEME}” if it has none, "
-        f"or “{AGREED}” if those suggested are right.",
+        f"Type a record's themes with ; between them, “{word_for(NO_THEME, frame)}” if it has "
+        f"none, or “{word_for(AGREED, frame)}” if those suggested are right.",
         f"Skip no record. You can stop at any row after the {sample.LEAST}th: more rows give "
         "narrower intervals.",
-        "Save this file where it is, and run the same analysis again.",
+        "Save this file where it is, under the same name, and run the same analysis again.",
     ]
-    frame, descriptions = frame_of(state), state.catalogue.descriptions
     described = [" ".join(descriptions.get(theme, ())) or None for theme in frame]
     return {
-        "sample": sample_table(state, max(sample.SIZE, len(checked_so_far(state)) + _MORE)),
+        "sample": sample_table(state, max(sample.SIZE, len(_checked(state)) + _MORE)),
         "themes": pl.DataFrame({"theme": frame, "description": described}),
         "how": pl.DataFrame({"How to code the sample": steps}),
     }
 
 
-def check_of(source: Source, state: State, name: str) -> Coding:
-    """Of the records that are newly filled in, and are still in the analysis."""
+def check_of(source: Source, state: State, name: str, coming: Sequence[str] = ()) -> Coding:
+    """Of the records that are newly filled in, maybe with themes that are `coming`."""
     sheet = read_table(source, _COLUMNS)
     columns = [match_column(each, sheet.columns) for each in _COLUMNS]
     if not all(columns):
@@ -70,62 +68,39 @@ def check_of(source: Source, state: State, name: str) -> Coding:
             f"{name} is not the sample: it needs the columns 'id', 'suggested' and 'themes'."
         )
     ids, suggested, typed = (as_strings(sheet[str(each)]).str.strip_chars() for each in columns)
-    cells = suggested.zip_with(typed.str.to_lowercase().eq_missing(AGREED), typed)
-    themes = themes_in(cells, list(_parts(state)), name).to_list()
-    reviews = run(state.queries.reviews().select("row", "digest"))
-    reviews = reviews.filter(_ids(reviews["digest"]).is_in(ids.implode()))
-    texts = run(among(state.queries.texts, reviews.lazy()))["text"]
-    text_of = dict(zip(_ids(digests_of(texts)), texts, strict=True))
-    filled = {
-        text_of[each]: own
-        for each, own in zip(ids, themes, strict=True)
-        if own is not None and each in text_of
-    }
-    coding, earlier = _coding(state, filled, is_check=True), checked_so_far(state)
-    return replace(
-        coding, codes={t: own for t, own in coding.codes.items() if earlier.get(t) != own}
-    )
+    parts = {theme: [theme] for theme in coming} | _parts(state)
+    agrees = typed.str.to_lowercase().eq_missing(word_for(AGREED, parts))
+    rows = sheet.get_column("row", default=ids)
+    themes = themes_in(suggested.zip_with(agrees, typed), rows, {e: e for e in parts}, name)
+    text_of, filled = _texts_of(ids, state), dict[str, list[str]]()
+    for each, row, own in zip(ids, rows, themes.to_list(), strict=True):
+        if own is not None and each in text_of and filled.setdefault(text_of[each], own) != own:
+            raise InputError(f"{name} gives the text of row {row} two different sets of themes.")
+    coding, earlier = _coding(state, filled, parts, is_check=True), _checked(state)
+    names = theme_names(state.unedited.catalogue, state.edits)
+
+    def is_new(text: str) -> bool:
+        """Naming a merged theme again does not take back which of its parts it was."""
+        return text not in earlier or {names.get(each) for each in earlier[text]} != {
+            names.get(each, each) for each in coding.codes[text]
+        }
+
+    return replace(coding, codes={text: own for text, own in coding.codes.items() if is_new(text)})
 
 
 def coding_of(state: State, codes: Mapping[int, Sequence[str] | str]) -> Coding:
     """Of rows that someone has picked."""
-    frame, rows = frame_of(state), pl.col("row").is_in(list(codes))
-    texts = dict(
-        run(
-            state.tables["reviews"].filter(rows, pl.col("skipped").is_null()).select("row", "text")
-        ).iter_rows()
-    )
+    parts, rows = _parts(state), [row for row in codes if hasattr(row, "__index__")]
+    reviews = state.tables["reviews"].filter(pl.col("row").is_in(rows), pl.col("skipped").is_null())
+    texts = dict(run(reviews.select("row", "text")).iter_rows())
     if missing := [row for row in codes if row not in texts]:
-        raise InputError(f"The analysis has no row {missing[0]}, or skipped it.")
-    themes = {
-        texts[row]: [own] if isinstance(own, str) else list(own) for row, own in codes.items()
-    }
-    for theme in (theme for own in themes.values() for theme in own):
-        check_choice("theme", theme, frame)
-    return _coding(state, themes, is_check=False)
-
-
-def _coding(state: State, codes: dict[str, list[str]], *, is_check: bool) -> Coding:
-    parts = _parts(state)
-    own = {
-        text: sorted({part for theme in themes for part in parts[theme]})
-        for text, themes in codes.items()
-    }
-    return Coding(
-        own, [each for each in state.unedited.catalogue.themes if each != OVERALL], is_check
+        raise InputError(f"The analysis has no row {missing[0]!r}, or skipped it.")
+    lists = [[own] if isinstance(own, str) else list(own or ()) for own in codes.values()]
+    themes = themes_in(
+        pl.Series(lists, dtype=LISTS), pl.Series(rows), {e: e for e in parts}, "codes"
     )
-
-
-def _parts(state: State) -> dict[str, list[str]]:
-    """The themes of the frame that each name stands for. One from before a rename still does."""
-    names = theme_names(state.unedited.catalogue, state.edits)
-    now = {name: [each for each in names if names[each] == name] for name in frame_of(state)}
-    return now | {each: [each] for each in names if each not in (*now, OVERALL)}
-
-
-def checked_so_far(state: State) -> dict[str, list[str]]:
-    checks = (each for each in state.edits if isinstance(each, Coding) and each.is_check)
-    return {text: themes for each in checks for text, themes in each.codes.items()}
+    by_text = {texts[row]: own or [] for row, own in zip(rows, themes.to_list(), strict=True)}
+    return _coding(state, by_text, parts, is_check=False)
 
 
 def frame_of(state: State) -> list[str]:
@@ -135,6 +110,44 @@ def frame_of(state: State) -> list[str]:
             "Run it again with your themes, or with a column of codes."
         )
     return [each for each in state.catalogue.themes if each != OVERALL]
+
+
+def _coding(
+    state: State, codes: dict[str, list[str]], parts: dict[str, list[str]], *, is_check: bool
+) -> Coding:
+    own = {
+        text: sorted({part for theme in themes for part in parts[theme]})
+        for text, themes in codes.items()
+    }
+    offered = {*state.unedited.catalogue.themes, *(part for each in own.values() for part in each)}
+    return Coding(own, sorted(offered - {OVERALL}), is_check)
+
+
+def _parts(state: State) -> dict[str, list[str]]:
+    """The themes of the frame that each name stands for. One from before a rename still does."""
+    names = theme_names(state.unedited.catalogue, state.edits)
+    now = {name: [each for each in names if names[each] == name] for name in frame_of(state)}
+    return now | {each: [each] for each in names if each not in (*now, OVERALL)}
+
+
+def _checked(state: State) -> dict[str, list[str]]:
+    """The sample's codes for each text that was coded with the whole of the present frame."""
+    frame = set(state.unedited.catalogue.themes) - {OVERALL}
+    checks = (each for each in state.edits if isinstance(each, Coding) and each.is_check)
+    return {
+        text: themes
+        for each in checks
+        if frame <= set(each.offered)
+        for text, themes in each.codes.items()
+    }
+
+
+def _texts_of(ids: pl.Series, state: State) -> dict[str, str]:
+    """Of those that are still in the analysis."""
+    reviews = run(state.queries.reviews().select("row", "digest"))
+    reviews = reviews.filter(_ids(reviews["digest"]).is_in(ids.implode()))
+    texts = run(among(state.queries.texts, reviews.lazy()))["text"]
+    return dict(zip(_ids(digests_of(texts)), texts, strict=True))
 
 
 def _ids(digests: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """Themes as a table that people edit: a name, and what else says what each is."""
 
 import re
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -8,9 +9,20 @@ from tenor.analysis.catalogue import OVERALL, Catalogue, Themes
 from tenor.corpus.names import listed
 from tenor.errors import InputError
 
-COLUMNS = "theme", "description", "examples", "terms"
+COLUMNS = "theme", "code", "description", "examples", "terms"
+_ALSO = {"definition": "description", "keyword": "terms"}
+_COLUMN_OF = {each.removesuffix("s"): each for each in COLUMNS} | _ALSO
+HEADERS = [*_COLUMN_OF, *(f"{each}s" for each in _COLUMN_OF)]
 # An example is a sentence, and may have commas.
-_BETWEEN = {"description": r"$^", "examples": r"[;|\n]", "terms": r"[;,\n]"}
+_BETWEEN = {"code": r"[;,]", "description": r"$^", "examples": r"[;|\n]", "terms": r"[;,\n]"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    frame: Catalogue
+    codes: dict[str, str]
+    """The theme that each short code stands for."""
+    notes: list[str]
 
 
 def to_sheet(frame: Catalogue) -> pl.DataFrame:
@@ -24,10 +36,10 @@ def to_sheet(frame: Catalogue) -> pl.DataFrame:
     return pl.DataFrame({"theme": list(frame.themes), **cells})
 
 
-def from_sheet(sheet: pl.DataFrame, source: str) -> tuple[Catalogue, list[str]]:
-    """The frame, and a note on any column that is not used. Rows of one name merge."""
+def from_sheet(sheet: pl.DataFrame, source: str) -> Sheet:
+    """Rows of one name merge."""
     spelled = {name.strip().lower().removesuffix("s"): name for name in sheet.columns}
-    columns = {each: spelled[key] for each in COLUMNS if (key := each.removesuffix("s")) in spelled}
+    columns = {each: spelled[key] for key, each in reversed(_COLUMN_OF.items()) if key in spelled}
     if "theme" not in columns or sheet.is_empty():
         raise InputError(
             f"{source} lists no themes. It needs a column 'theme', and may have 'terms', "
@@ -50,9 +62,11 @@ def from_sheet(sheet: pl.DataFrame, source: str) -> tuple[Catalogue, list[str]]:
         descriptions={name: own for name, own in parts["description"].items() if own},
         examples={name: own for name, own in parts["examples"].items() if own},
     )
+    codes = {code: theme for theme, own in parts["code"].items() for code in own}
     if unused := [name for name in sheet.columns if name not in columns.values()]:
-        return frame, [f"Not used from {source}: {listed(unused)}. It can have {listed(COLUMNS)}."]
-    return frame, []
+        note = f"Not used from {source}: {listed(unused)}. It can have {listed(COLUMNS)}."
+        return Sheet(frame, codes, [note])
+    return Sheet(frame, codes, [])
 
 
 def _texts(cell: object, between: str) -> list[str]:
