@@ -80,7 +80,7 @@ def test_a_rise_too_small_for_the_search_is_found_where_the_rating_fell():
     found = []
     for seed in range(10):
         mentions, periods = corpus(lambda _: 0.05 + 0.022 * (MONTH >= 10), seed=seed)
-        fall = {"item": None, "start": "2025-10-01", "end": "2025-12-31", "change": -0.3}
+        fall = {"item": None, "start": "2025-10-01", "end": "2025-12-31", "change": -0.3, "mix": 0}
         found.append([len(find_alerts([mentions], periods, each)) for each in ([], [fall])])
     searched, pointed = np.sum(found, 0)
     assert pointed >= searched + 3

@@ -38,11 +38,12 @@ class Learner:
     ) -> None:
         self._multi, self._always = bool((codes.sum(1) != 1).any()), bool(codes.any(1).all())
         self._mean = _vectors(sample[0]).mean(0)
-        values = self._values(coded[0])
-        self._weights, self._bias = svm(values, codes, True, 1)
+        # Records with one theme each are coded with fewer slips, and can be fitted more closely.
+        values, cost = self._values(coded[0]), 1 if self._multi else 3
+        self._weights, self._bias = svm(values, codes, True, cost)
         held_out = np.zeros(codes.shape)
         for fold in np.unique(folds):
-            weights, bias = svm(values[folds != fold], codes[folds != fold], True, 1)
+            weights, bias = svm(values[folds != fold], codes[folds != fold], True, cost)
             held_out[folds == fold] = values[folds == fold] @ weights + bias
         scores = [held_out, *_of_names(*coded)]
         self._shares, self._offsets = calibrate(scores, codes, self._multi)

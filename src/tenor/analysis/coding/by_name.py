@@ -37,6 +37,9 @@ _BEST_SHARE, _BEST_LEAST = 1 / 600, 5
 # A frame that plainly covers much of a file is meant for all of it. Between these shares of the
 # statements, the match that is needed falls by so much.
 _COVERING, _LENIENCE, _LEAST_TO_COVER = (0.25, 0.5), 0.26, 100
+# Requests that differ in a word are for other things. Between these shares of requests and
+# questions in the file, the match that is needed rises by so much, unless the frame covers it.
+_ASKING, _STRICTNESS = (0.25, 0.55), 0.45
 _NEVER, _SURELY = -1.0, 3.0
 
 
@@ -75,9 +78,11 @@ class Namer:
             ]
             self._closeness_of_points = _means(sample, self._own_closeness(sample))
             scores = likeness + self._closeness(sample)
-        self._needed = _MATCH + _OF_PEAK * self._peaks
+        asks = sample.table["kind"].is_in(["request", "question"]).to_numpy().mean()
+        strictness = np.interp(asks, _ASKING, (0, _STRICTNESS))
+        self._needed = _MATCH + _OF_PEAK * self._peaks + strictness
         covered = (self(sample).leads > 0).any(1).sum() / max(len(scores), _LEAST_TO_COVER)
-        self._needed -= np.interp(covered, _COVERING, (0, _LENIENCE))
+        self._needed -= np.interp(covered, _COVERING, (0, _LENIENCE + strictness))
 
     def __call__(self, said: Said) -> Judged:
         own = self._likeness(said)

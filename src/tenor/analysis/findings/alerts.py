@@ -32,7 +32,12 @@ def find_alerts(
     if not len(windows) or tallies[0].reviews.is_empty():
         return []
     # A fall in the rating says where to look, so those few tests need not pay for the search.
-    falls = {each["item"]: _window(each, periods) for each in shifts if each["change"] < 0}
+    # One that is mostly a new mix of products points at nothing.
+    falls = {
+        each["item"]: _window(each, periods)
+        for each in shifts
+        if each["change"] < 0 and each["mix"] > each["change"] / 2
+    }
     searched, pointed = [], []
     for table, item, subjects in _series(tallies, periods):
         searched += _scan(table, windows, periods, item, subjects)
