@@ -113,7 +113,8 @@ def test_a_sentence_names_only_what_explains_its_claim():
 
 def test_a_shift_that_comes_with_a_flood_of_short_reviews_says_so():
     mentions, periods = corpus(lambda _: 0.05)
-    summary, is_late = {"change": {"grain": "month"}}, pl.col("date").dt.month() > 6
+    summary = {"change": {"grain": "month"}, "rating_scale": (1, 5)}
+    is_late = pl.col("date").dt.month() > 6
     reviews = mentions.reviews.with_columns(pl.col("rating") + is_late)
     assert "suddenly" not in in_words(
         overall_shift(replace(mentions, reviews=reviews), periods), summary

@@ -220,7 +220,7 @@ def test_a_file_that_is_coded_throughout_has_exact_shares():
     ("cells", "frame", "lists"),
     [
         (["b; a", None, " ", "None", "A", "A"], None, [["A", "b"], None, None, [], ["A"], ["A"]]),
-        (["Wi-Fi", "Wi-Fi; none", "wifi.", "N/A"], None, [["Wi-Fi"]] * 3 + [None]),
+        (["Wi-Fi", "Wi-Fi; none", "\uff57ifi.", "N/A"], None, [["Wi-Fi"]] * 3 + [None]),
         (["A", "A, B", "Food, drink"], None, [["A"], ["A", "B"], ["Food, drink"]]),
         (["a,b", "b\na|"], ["A", "B"], [["A", "B"], ["A", "B"]]),
         (["C; D; C", "None"], ["C", "C; D", "None"], [["C", "C; D"], ["None"]]),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -102,4 +103,5 @@ def _whole(name: str) -> str:
 
 def _key(name: str) -> str:
     """What "Wi-Fi", "wifi" and "Wifi." share."""
-    return re.sub(r"\s+|(?<=[^\W\d])-(?=[^\W\d])|(?<=\w)\.$", "", _whole(name.strip()).casefold())
+    plain = _whole(unicodedata.normalize("NFKC", name).strip()).casefold()
+    return re.sub(r"\s+|(?<=[^\W\d])-(?=[^\W\d])|(?<=\w)\.$", "", plain)

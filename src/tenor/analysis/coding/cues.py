@@ -1,7 +1,8 @@
 """The wordings that say what each of the user's themes is, as the meaning model read them."""
 
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -47,6 +48,7 @@ class Cues:
             cues += [Cue(theme, term, is_term=True) for term in own]
             for texts in catalogue.descriptions, catalogue.examples:
                 cues += [Cue(theme, text) for text in texts.get(theme, ())]
+        cues = [replace(cue, text=unicodedata.normalize("NFKC", cue.text)) for cue in cues]
         vectors = read([cue.text for cue in cues]).vectors.astype(np.float32)
         return cls(cues, vectors, meaning_model().to_topic)
 
