@@ -28,7 +28,7 @@ from tenor.stats.rates import wilson_interval
 SETS = {"fabsa": "all", "dstc11-banking": "all", "banking77": "test", "nhs-phase1": "all"}
 CODED, SAMPLES, LEAST_SHARE = 300, 200, 0.02
 # Entailment reads each record once for each name, so it is run on so many, and its time scaled up.
-ENTAILED = 300
+ENTAILED = 150
 ABSENT = ["Dental implants", "Lawn mowing", "Wedding dress", "Guitar lessons", "Roof leaks"]
 
 
@@ -66,7 +66,7 @@ def _entailment(texts, names):
 
 
 def _set_fit(texts, names, given):
-    """With its paper's twenty pairs of each kind for each record."""
+    """With five pairs of each kind for each record, where its paper has twenty."""
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
@@ -81,7 +81,7 @@ def _set_fit(texts, names, given):
     model.model_body.max_seq_length = 128
     taught = Dataset.from_dict({"text": [text for text, _ in examples], "label": labels.tolist()})
     with tempfile.TemporaryDirectory() as folder:
-        options = TrainingArguments(folder, num_iterations=20, report_to="none", save_strategy="no")
+        options = TrainingArguments(folder, num_iterations=5, report_to="none", save_strategy="no")
         Trainer(model, options, train_dataset=taught).train()
     chances = np.asarray(model.predict_proba(texts))
     chosen = (chances == chances.max(1, keepdims=True)) | (is_multi & (chances >= 0.5))

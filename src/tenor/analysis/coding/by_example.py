@@ -8,6 +8,7 @@ from scipy import sparse
 from tenor.analysis.coding.by_name import Judged
 from tenor.analysis.coding.said import Flags, Said, Scores
 from tenor.classifiers.calibration import calibrate, probabilities
+from tenor.classifiers.inputs import Matrix, side_by_side
 from tenor.classifiers.linear import svm
 from tenor.stats.matrices import unit_rows
 from tenor.stats.vectors import unit
@@ -39,7 +40,7 @@ class Learner:
         self._multi, self._always = bool((codes.sum(1) != 1).any()), bool(codes.any(1).all())
         self._mean = _vectors(sample[0]).mean(0)
         # Records with one theme each are coded with fewer slips, and can be fitted more closely.
-        values, cost = self._values(coded[0]), 1 if self._multi else 3
+        values, cost = _joined(self._blocks(coded[0])), 1 if self._multi else 3
         self._weights, self._bias = svm(values, codes, True, cost)
         held_out = np.zeros(codes.shape)
         for fold in np.unique(folds):
@@ -52,7 +53,8 @@ class Learner:
         if not self._multi:
             # The records that nobody coded show where a theme with few examples has its middle.
             chances = probabilities(self._logits(*sample), self._multi)
-            self._centres = _CENTRES_SCALE * unit((self._values(sample[0]).T @ chances).T).T
+            sums = np.vstack([block.T @ chances for block in self._blocks(sample[0])])
+            self._centres = _CENTRES_SCALE * unit(sums.T).T
             self._shares, self._offsets = calibrate([*scores, values @ self._centres], codes, False)
         self._known = _vectors(coded[0])[:_COMPARED]
         self._least_familiar = self._bar(folds[:_COMPARED], sample[0])
@@ -76,14 +78,15 @@ class Learner:
         return self._logits(said.apart(), judged).round(6)
 
     def _logits(self, said: Said, judged: Judged) -> Scores:
-        values = self._values(said)
-        learned = values @ self._weights + self._bias
-        return self._stacked([learned, *_of_names(said, judged), values @ self._centres])
+        blocks = self._blocks(said)
+        learned, near = (_product(blocks, each) for each in (self._weights, self._centres))
+        return self._stacked([learned + self._bias, *_of_names(said, judged), near])
 
     def _stacked(self, scores: list[Scores]) -> Scores:
         return np.tensordot(self._shares, scores[: len(self._shares)], 1) + self._offsets
 
-    def _values(self, said: Said) -> sparse.csr_array:
+    def _blocks(self, said: Said) -> list[Matrix]:
+        """The records' features."""
         kinds = (pl.col("kind") == kind for kind in ("complaint", "praise", "request"))
         marks = said.table.select(pl.concat_arr(*kinds, "is_verdict")).to_series().to_numpy()
         dense = [
@@ -91,15 +94,11 @@ class Learner:
             _KINDS * said.most(marks),
             _LENGTH * np.log1p(said.records.sum(1))[:, None],
         ]
-        blocks = [
-            sparse.csr_array(np.hstack(dense)),
+        return [
+            np.hstack(dense),
             _WORDS * unit_rows(said.records @ said.words),
             _POINTS * unit_rows(said.records @ said.points),
         ]
-        values = sparse.hstack(blocks, format="csr")
-        # The SVM takes no wider indices.
-        places = values.indices.astype(np.int32), values.indptr.astype(np.int32)
-        return sparse.csr_array((values.data, *places), values.shape)
 
     def _familiarity(self, said: Said) -> Scores:
         """Each record's cosine to the nearest coded one."""
@@ -118,6 +117,19 @@ class Learner:
             return None
         excess = ((in_file < np.quantile(among, _UNUSUAL)).mean() - _UNUSUAL) / (1 - _UNUSUAL)
         return float(np.quantile(in_file, excess)) if excess > 1 / len(folds) ** 0.5 else None
+
+
+def _joined(blocks: list[Matrix]) -> sparse.csr_array:
+    values = sparse.csr_array(side_by_side(blocks))
+    # The SVM takes no wider indices.
+    places = values.indices.astype(np.int32), values.indptr.astype(np.int32)
+    return sparse.csr_array((values.data, *places), values.shape)
+
+
+def _product(blocks: list[Matrix], weights: Scores) -> Scores:
+    """Block by block, since joining a dense one to sparse ones takes longer than all the rest."""
+    parts = np.split(weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
+    return np.sum([block @ part for block, part in zip(blocks, parts, strict=True)], 0)
 
 
 def _vectors(said: Said) -> Scores:
