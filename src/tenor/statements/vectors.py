@@ -23,6 +23,14 @@ def vectors_of(statements: pl.DataFrame) -> Vectors:
     return unit(numbers.to_numpy().reshape(-1, DIMENSIONS).astype(np.float32))
 
 
+def vectors_or_zeros(statements: pl.DataFrame) -> Vectors:
+    """Zeros for a statement that has none."""
+    has_vector = statements["vector"].is_not_null()
+    vectors = np.zeros((len(statements), DIMENSIONS), np.float32)
+    vectors[has_vector.to_numpy()] = vectors_of(statements.filter(has_vector))
+    return vectors
+
+
 def with_context(statements: pl.DataFrame) -> pl.DataFrame:
     """A fault and a question about it are one matter, where two complaints are often two."""
     is_open = pl.col("vector").is_not_null() & (pl.col("kind") != "praise") & ~pl.col("is_verdict")

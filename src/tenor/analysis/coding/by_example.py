@@ -7,7 +7,7 @@ from scipy import sparse
 
 from tenor.analysis.coding.by_name import Judged
 from tenor.analysis.coding.said import Flags, Said, Scores
-from tenor.classifiers.calibration import calibrate, probabilities
+from tenor.classifiers.calibration import calibrate, decisions, probabilities
 from tenor.classifiers.inputs import Matrix, side_by_side
 from tenor.classifiers.linear import svm
 from tenor.stats.matrices import unit_rows
@@ -57,7 +57,7 @@ class Learner:
             self._centres = _CENTRES_SCALE * unit(sums.T).T
             self._shares, self._offsets = calibrate([*scores, values @ self._centres], codes, False)
         self._known = _vectors(coded[0])[:_COMPARED]
-        self._least_familiar = self._bar(folds[:_COMPARED], sample[0])
+        self._least_familiar = self._bar(folds[:_COMPARED], sample[0]) if self._always else None
         logits = self._stacked([*scores, values @ self._centres])
         self.held_out = probabilities(logits, self._multi)
 
@@ -69,8 +69,7 @@ class Learner:
         return chances.round(6)
 
     def decided(self, chances: Scores) -> Flags:
-        is_first = np.arange(chances.shape[1]) == chances.argmax(1)[:, None]
-        is_first &= self._always & (chances > 0)
+        is_first = decisions(chances, multi=False) & self._always & (chances > 0)
         return is_first | (chances >= _LIKELY) if self._multi else is_first
 
     def evidence(self, said: Said, judged: Judged) -> Scores:
@@ -113,7 +112,7 @@ class Learner:
         among = np.where(folds[:, None] == folds, -1, self._known @ self._known.T).max(1)
         in_file = self._familiarity(sample)
         in_file = in_file[in_file < 0.9999]
-        if not (self._always and len(in_file)):
+        if not len(in_file):
             return None
         excess = ((in_file < np.quantile(among, _UNUSUAL)).mean() - _UNUSUAL) / (1 - _UNUSUAL)
         return float(np.quantile(in_file, excess)) if excess > 1 / len(folds) ** 0.5 else None

@@ -76,8 +76,9 @@ class Namer:
                 weight * trust * unit((block.T @ shares).T).T
                 for weight, block in zip(_CLOSENESS, self._blocks(sample), strict=True)
             ]
-            self._closeness_of_points = _means(sample, self._own_closeness(sample))
-            scores = likeness + self._closeness(sample)
+            close = self._own_closeness(sample)
+            self._closeness_of_points = _means(sample, close)
+            scores = likeness + self._closeness(sample, close)
         asks = sample.table["kind"].is_in(["request", "question"]).to_numpy().mean()
         strictness = np.interp(asks, _ASKING, (0, _STRICTNESS))
         self._needed = _MATCH + _OF_PEAK * self._peaks + strictness
@@ -86,7 +87,7 @@ class Namer:
 
     def __call__(self, said: Said) -> Judged:
         own = self._likeness(said)
-        closeness = self._closeness(said)
+        closeness = self._closeness(said, self._own_closeness(said))
         scores = self._in_context(said, own) + closeness
         scores[self._ruled_out(said)] = _NEVER
         best = scores.max(1)
@@ -135,8 +136,7 @@ class Namer:
         pairs = zip(self._blocks(said), self._centres, strict=True)
         return np.sum([block @ centres for block, centres in pairs], 0)
 
-    def _closeness(self, said: Said) -> Scores:
-        own = self._own_closeness(said)
+    def _closeness(self, said: Said, own: Scores) -> Scores:
         return _blended(said, own, self._closeness_of_points, _CLOSENESS_OF_POINT)
 
 

@@ -15,8 +15,7 @@ from tenor.languages.english.words import LETTERS, STOP_WORDS, stemmed
 from tenor.models.embedder import Vectors
 from tenor.segmentation.counts import count_matrix, rarity, tf_idf
 from tenor.segmentation.words import WordIds, split_words
-from tenor.statements.heads import DIMENSIONS
-from tenor.statements.vectors import vectors_of
+from tenor.statements.vectors import vectors_of, vectors_or_zeros
 from tenor.stats.matrices import with_values
 from tenor.stats.vectors import unit
 
@@ -83,17 +82,15 @@ class Measures:
         return cls(space, cues.to_topic, stems, rarity(_held(sample["quote"], stems)), points)
 
     def __call__(self, statements: pl.DataFrame) -> Said:
-        has_vector = statements["vector"].is_not_null()
-        vectors = np.zeros((len(statements), DIMENSIONS))
-        vectors[has_vector.to_numpy()] = vectors_of(statements.filter(has_vector))
+        vectors = vectors_or_zeros(statements)
         holds, filed = self.held(statements["quote"]), statements.with_row_index("at")
         filed = filed.select("at", "point").drop_nulls().cast(pl.Int32)
         shape = len(statements), self.points
         return Said(
             statements,
-            vectors,
-            self.space(vectors.astype(np.float32)),
-            self.topics(vectors),
+            precise := vectors.astype(np.float64),
+            self.space(vectors),
+            self.topics(precise),
             holds,
             tf_idf(holds, self.rarity),
             count_matrix(filed["at"].to_numpy(), filed["point"].to_numpy(), shape),

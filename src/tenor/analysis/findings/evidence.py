@@ -194,12 +194,15 @@ def describe_groups(
     for cell in cells:
         cell["quotes"] = quotes.get((cell["group"], cell["theme"]), [])
     largest = sizes.filter(is_large, pl.col("group") != POOLED)
-    apart = [_apart(each, tables, levels) for each in largest.to_dicts()]
+    standing_out, read = _standing_out(tables, levels), int(levels.by_theme.reviews["read"].sum())
+    apart = [_apart(each, *standing_out, read) for each in largest.to_dicts()]
     return Comparison(groups=len(groups), themes=names.to_list(), cells=cells, apart=apart)
 
 
-def _apart(group: dict[str, Any], tables: dict[str, pl.DataFrame], levels: Levels) -> Apart:
-    """The points that it raises more than chance would explain, or else such themes' complaints."""
+def _standing_out(
+    tables: dict[str, pl.DataFrame], levels: Levels
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The points, and the themes' complaints, that a group has more than chance would explain."""
     kinds = levels.points.select("point", "kind", every="reviews")
     by_point = tables["point_comparison"].filter("stands_out").join(kinds, on="point")
     by_theme = (
@@ -209,9 +212,16 @@ def _apart(group: dict[str, Any], tables: dict[str, pl.DataFrame], levels: Level
         .with_columns(point=None, name="theme", kind=pl.lit("complaint"))
         .rename({"negative": "raising", "complaint_rate": "rate"})
     )
+    return by_point, by_theme
+
+
+def _apart(
+    group: dict[str, Any], by_point: pl.DataFrame, by_theme: pl.DataFrame, read: int
+) -> Apart:
+    """By its points, or if none stands out by its themes."""
     own = by_point.filter(group=group["group"])
     own = own if len(own) else by_theme.filter(group=group["group"])
-    others = max(int(levels.by_theme.reviews["read"].sum()) - group["reviews"], 1)
+    others = max(read - group["reviews"], 1)
     own = own.with_columns(others_rate=(pl.col("every") - pl.col("raising")) / others)
     most = own.sort(pl.col("others_rate") - pl.col("rate"), "name").head(_APART)
     return Apart(

@@ -19,7 +19,6 @@ POINTS = pl.Schema(
     | dict.fromkeys(("rate", "rate_low", "rate_high", *_IMPACT, "stars_lost"), pl.Float64)
     | {"is_new": pl.Boolean, "is_vague": pl.Boolean}
 )
-_COST = pl.col("stars_lost").fill_null(0).clip(0).round(9)
 
 
 def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
@@ -40,7 +39,7 @@ def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.D
         .with_columns(stars_lost=pl.when(~is_praise).then(-pl.col("impact") * pl.col("rate")))
         .select(POINTS.names())
     )
-    cost = _COST
+    lost = "stars_lost"
     if "nps" in tally.reviews:
         # The score counts those who wrote nothing, so the cost is spread over them too.
         answered = tally.where(pl.col("nps").is_not_null())
@@ -50,9 +49,15 @@ def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.D
         )
         table = table.join(effects, on="point", how="left")
         table = table.with_columns(pl.when(~is_praise).then("nps_lost"))
-        cost = pl.col("nps_lost").fill_null(0).clip(0).round(9)
+        lost = "nps_lost"
     is_verdict = pl.col("theme").eq_missing(OVERALL)
-    return table.sort(is_verdict, is_praise, "is_vague", -cost, -pl.col("reviews"), "name", "point")
+    return table.sort(
+        is_verdict, is_praise, "is_vague", -_cost(lost), -pl.col("reviews"), "name", "point"
+    )
+
+
+def _cost(lost: str) -> pl.Expr:
+    return pl.col(lost).fill_null(0).clip(0).round(9)
 
 
 def _of_points(tally: Tally, outcome: str, prefix: str) -> pl.DataFrame:
@@ -85,7 +90,9 @@ def theme_table(tally: Tally) -> pl.DataFrame:
         stars_lost=-pl.col("impact") * pl.col("complaint_rate"),
         stars_gained=pl.col("praise_impact") * pl.col("praise_rate"),
     )
-    return table.sort(_COST, "negative", "reviews", descending=True, maintain_order=True)
+    return table.sort(
+        _cost("stars_lost"), "negative", "reviews", descending=True, maintain_order=True
+    )
 
 
 def _effects(tally: Tally, outcome: str) -> dict[str, np.ndarray]:

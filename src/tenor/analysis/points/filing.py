@@ -17,7 +17,7 @@ from tenor.analysis.themes.matching import Matcher
 from tenor.models.embedder import Vectors
 from tenor.statements.heads import DIMENSIONS
 from tenor.statements.model import Read
-from tenor.statements.vectors import vectors_of
+from tenor.statements.vectors import vectors_or_zeros
 
 # Long enough to give the cause, and short enough to take in at a glance.
 _IDEAL_QUOTE_LENGTH = 90
@@ -59,14 +59,13 @@ class Filer:
 
     def __call__(self, statements: pl.DataFrame) -> pl.DataFrame:
         """Each one's `point`, `theme` and `merit` as a quote."""
-        is_salient = statements["vector"].is_not_null()
-        vectors = np.zeros((len(statements), DIMENSIONS), np.float32)
-        vectors[is_salient.to_numpy()] = vectors_of(statements.filter(is_salient))
+        vectors = vectors_or_zeros(statements)
         near, is_guess = self._points(statements, vectors)
+        to_near = (vectors * self._centres[near]).sum(1)
         # A complaint that is not surely its nearest point's is still on that subject.
-        is_doubtful = ~is_sure(statements, (vectors * self._centres[near]).sum(1)).to_numpy()
+        is_doubtful = ~is_sure(statements, to_near).to_numpy()
         point = np.where(is_guess & is_doubtful, NONE, near)
-        fit = pl.Series((vectors * self._centres[point]).sum(1))
+        fit = pl.Series(np.where(point == NONE, 0, to_near))
         odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
         flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
         flaws -= 0.5 * pl.col("clarity")
