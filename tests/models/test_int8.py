@@ -21,7 +21,7 @@ def test_batches_hold_each_text_once_and_need_no_padding():
 
 
 def test_the_merged_int8_model_matches_torch():
-    pytest.importorskip("peft")
+    pytest.importorskip("transformers")
     from tenor.opinions.training.adaptation import network_of
 
     model = OpinionModel.load()

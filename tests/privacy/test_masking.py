@@ -16,6 +16,7 @@ PERSONAL = {
         "it is '{kim@example.de}', twice",
         "{kim (at) example (dot) com} is mine",
         "try {kim77@gmailcom} or not",
+        "请发到{kim@example.org}谢谢",
     ],
     "phone": [
         "{+44 20 7946 0958} never answers",
@@ -28,6 +29,10 @@ PERSONAL = {
         "call me on {555-0134}",
         "my number is {2125550188}",
         "Merci, {06 39 98 12 34}",
+        "電話は{090-1234-5678}です",
+        "電話は{０９０－１２３４－５６７８}です",
+        "我的手机{13800138000}打不通",
+        "{010-1234-5678}로 연락 주세요",
         "Tel.: {030/23125123}",
         "whatsapp {+919876543210}",
         "I am on {0044 20 7946 0958} today",
@@ -58,6 +63,9 @@ PERSONAL = {
         "soy {12345678Z}",
     ],
     "address": [
+        "Привезли на {ул. Садовая, д. 12, кв. 4} поздно",
+        "地址:{北京市幸福路12号}。",
+        "住所は{東京都北区桜町1-2-3}です",
         "It went to {221B Baker Street} instead",
         "Left at {Flat 3, 9 Old Mill Lane, Upper Testham, ZZ9 9ZZ}. Awful.",
         "I am at {4100 N. Maple Ave Apt 12, Springfield, IL 62704} all day",

@@ -70,6 +70,10 @@ _ELSEWHERE = re.compile(
     rf" (?:d[eu]s? (?:la |l['’])?|d['’])?{_TOWN}"
     r"|\b(?:(?i:calle|avenida|rua|viale|piazza|paseo|ulica)|Via|Corso|Plaza|Av\.|ul\.)"
     rf" (?:(?:d[aeio]l?|las?) ){{0,2}}{_TOWN},? (?:n[º°.] ?)?\d{{1,4}}\b"
+    r"|\b(?:ул(?:\.|иц[аеуы] )|пр(?:\.|оспекте? )|пер(?:\.|еулок )) ?[А-Я][\w-]+,? (?:д\. ?|дом )?"
+    r"\d{1,4}(?:,? кв\.? ?\d{1,4})?"
+    r"|[一-鿿]{1,12}[路街巷]\d{1,4}[号號](?:\d{1,4}[室楼樓])?"
+    r"|[一-鿿]{1,8}[区市町][一-鿿]{1,8}\d{1,2}(?:丁目|[-－])\d{1,3}(?:番地?|[-－])\d{1,4}号?"
 )
 _NAMED_POSTCODE = re.compile(
     rf"\b(?i:post ?code|postal code|zip(?: ?code)?)(?: is)?\W{{1,3}}({_POSTCODE})"

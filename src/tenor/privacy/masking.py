@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from tenor.languages.names import UNSPACED
 from tenor.privacy.addresses import EMAIL, STREET, email_addresses, street_addresses
 from tenor.privacy.numbers import ACCOUNT, CARD, IDENTITY, PHONE, personal_numbers
 
@@ -30,12 +31,23 @@ _MAY_HOLD_DETAILS = (
     r"|g[ar]|h[iw]|mews|view|rise|loop)|\d,? (?:bis,? )?(?:rue|ave|bou|imp|all|che|quai)"
     r"|(?:str\S*|weg|gasse|allee|platz|laan|gracht|gatan|vej) ?\d"
     r"|\b(?:calle|av|rua|via|piazza|paseo|ul|corso|plaza)\S* \D{1,50}\d"
+    r"|(?:ул|пр|пер)\D{1,50}\d|\d(?:号|號|丁目|番)|[区市町]\D{0,12}\d"
 )
 _MAY_HOLD = re.compile(_MAY_HOLD_DETAILS)
+# In these scripts, and in Korean, no space sets a number or an address apart from the words.
+_RUNS_ON = re.compile(f"[{UNSPACED}\uac00-\ud7a3]")
+_TELEPHONE = re.compile("手机|手機|电话|電話|携帯|전화")
+_NARROWER = {wide: wide - 0xFEE0 for wide in range(ord("！"), ord("～") + 1)}
+
+
+def _spaced(text: str) -> str:
+    """At the same length, with only what the search for numbers and e-mail addresses knows."""
+    return _RUNS_ON.sub(" ", _TELEPHONE.sub("☎ ", text.translate(_NARROWER)))
 
 
 def _blanked(text: str) -> str:
-    found = [*email_addresses(text), *personal_numbers(text), *street_addresses(text)]
+    spaced = text if text.isascii() else _spaced(text)
+    found = [*email_addresses(spaced), *personal_numbers(spaced), *street_addresses(text)]
     found.sort(key=lambda each: each[0] - each[1])
     characters: list[str] = []
     # Where two overlap, the longer has the last word, and then the one that was found first.

@@ -38,9 +38,9 @@ _A_QUANTITY = re.compile(
     re.I,
 )
 _DIALLING = re.compile(
-    r"\b(?:(?:tele)?phoned?|tel|telefon\w*|t[ée]l[ée]\w+|mobile?|cell|fax|landline|whatsapp|sms|"
-    r"call\w*|ring|rang|dial\w*|text|contact|reach|"
-    r"my (?:new |old |work |home )?(?:number|no))\b[^\d!?]{0,25}\Z",
+    r"(?:☎|\b(?:(?:tele)?phoned?|tel|telefon\w*|t[ée]l[ée]\w+|mobile?|cell|fax|landline|whatsapp|sms|"
+    r"тел(?:ефон\w*)?|call\w*|ring|rang|dial\w*|text|contact|reach|"
+    r"my (?:new |old |work |home )?(?:number|no))\b)[^\d!?]{0,25}\Z",
     re.IGNORECASE,
 )
 _NAMED = {
