@@ -11,6 +11,7 @@ from tenor.segmentation.cleaning import clean
 from tenor.segmentation.sentences import sentence_spans
 
 UNSEEN_DOMAINS = ("dmaste-book", "dmaste-toy")
+ONLY_MEASURE = ("app-maalej", "complaint-tweets", "rated-fr-insurers")
 # Sets that lack a test or validation split lend one, chosen by a hash of the text:
 # (file, percent for test, percent for validation).
 CARVED = {
@@ -27,6 +28,14 @@ def key(text: str) -> str:
     return re.sub(r"-[lr]rb-|[\W_]", "", text.lower())
 
 
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
+
+
+def in_first_half(text: str) -> bool:
+    return zlib.crc32(key(text).encode()) % 2 == 0
+
+
 def read_lines(path: Path) -> list[dict]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
@@ -38,9 +47,12 @@ def split(data: Path, name: str, part: str) -> list[dict]:
     low, high = {"test": (0, test), "dev": (test, test + dev), "train": (test + dev, 100)}[part]
     if low == high:
         file, low, high = part, 0, 100
+    # A parallel set has a file for each language.
+    paths = sorted((data / name).glob(f"*-{file}.jsonl.gz")) if name.endswith("-multi") else []
     return [
         row
-        for row in read_lines(data / name / f"{file}.jsonl.gz")
+        for path in paths or [data / name / f"{file}.jsonl.gz"]
+        for row in read_lines(path)
         if low <= zlib.crc32(key(row["text"]).encode()) % 100 < high and not row.get("incomplete")
     ]
 
@@ -53,11 +65,12 @@ def sentences(text: str) -> list[str]:
 @cache
 def held_out(data: Path) -> frozenset[str]:
     """The keys of every test text and each of its sentences, and of the validation texts."""
-    paths = [*data.glob("*/test.jsonl.gz"), *(data / d / "dev.jsonl.gz" for d in UNSEEN_DOMAINS)]
+    paths = [*data.glob("*/*test.jsonl.gz"), *(data / d / "dev.jsonl.gz" for d in UNSEEN_DOMAINS)]
     rows = [row for path in paths for row in read_lines(path)]
     for name, (_, test, dev) in CARVED.items():
         rows += split(data, name, "test") if test else []
         rows += split(data, name, "dev") if dev else []
     rows += split(data, "sst2", "dev")
+    rows += [row for name in ONLY_MEASURE for row in read_lines(data / name / "all.jsonl.gz")]
     texts = [row["text"] for row in rows if "text" in row]
     return frozenset(key(part) for text in texts for part in [text, *sentences(text)]) - {""}

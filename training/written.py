@@ -1,15 +1,20 @@
-"""The model-written, model-labelled sentences in `data/`, and emoji added to them."""
+"""The model-written, model-labelled sentences in `data/sentences`, and emoji added to them."""
 
-import csv
 import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from tenor.opinions.heads import FLAGS
+from training.people import filled
+from training.splits import checksum
+
+DATA = Path(__file__).parent / "data"
 SIGNS = {"+": "positive", "-": "negative", "0": "neutral", "?": None}
-LETTERS = {"s": "subjective", "i": "ironic", "o": "offensive", "r": "request", "h": "harm"}
+LETTERS = {flag[0]: flag for flag in FLAGS}
 # Every seventh line of these files is kept for measuring.
 LEND_A_TEST = ("complaints", "places")
+_BETWEEN = " || "
 _MARK = re.compile(r"\[(?:(\d) )?([^\]]+)\]|\{(?:(\d)([-+0]) )?([^}]+)\}")
 _SYMBOLS = {
     "positive": [
@@ -28,18 +33,51 @@ _SYMBOLS = {
 }
 
 
+def written_lines(*, held_out: bool = False) -> Iterator[list[str]]:
+    """Each one's sign, the letters of its flags, and its text with marks."""
+    for path in sorted((DATA / "sentences").glob("*.tsv")):
+        for at, line in enumerate(path.read_text("utf-8").splitlines()[1:]):
+            if held_out == (path.stem in LEND_A_TEST and at % 7 == 0):
+                yield line.split("\t")
+
+
 def written_rows(*, held_out: bool = False) -> Iterator[dict]:
     """Rows with `text`, `sentiment`, `flags`, `aspects` and `implicit`."""
-    for path in sorted((Path(__file__).parent / "data").glob("*.tsv")):
-        with path.open(encoding="utf-8", newline="") as lines:
-            for at, line in enumerate(
-                csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-            ):
-                if held_out != (path.stem in LEND_A_TEST and at % 7 == 0):
-                    continue
-                sentiment = SIGNS[line["sentiment"]]
-                flags = {flag: letter in line["flags"] for letter, flag in LETTERS.items()}
-                yield _unmark(line["text"], sentiment) | {"sentiment": sentiment, "flags": flags}
+    choose = random.Random(0)
+    for sign, letters, marked in written_lines(held_out=held_out):
+        yield from (as_row(sign, letters, each) for each in filled(marked, choose))
+
+
+def native_rows() -> Iterator[dict]:
+    """As `written_rows` gives them, for the lines that were written in other languages."""
+    for path in sorted((DATA / "other-languages").glob("*.tsv")):
+        for line in path.read_text("utf-8").splitlines()[1:]:
+            yield as_row(*line.split("\t")) | {"language": path.stem}
+
+
+def translations() -> Iterator[tuple[str, str, str]]:
+    """The language, the checksum of an English line's marked text, and that text translated."""
+    for path in sorted((DATA / "translations").glob("*.tsv")):
+        for line in path.read_text("utf-8").splitlines():
+            yield path.stem, *line.split("\t")
+
+
+def translated_rows() -> Iterator[dict]:
+    """As `written_rows` gives them, with the `language` and the `english` text."""
+    lines = {checksum(line[2]): line for line in written_lines()}
+    for language, source, marked in translations():
+        if line := lines.get(source):
+            yield as_row(*line[:2], marked) | {
+                "language": language,
+                "english": as_row(*line)["text"],
+            }
+
+
+def as_row(sign: str, letters: str, marked: str) -> dict:
+    """A pair is two sentences that are judged together."""
+    flags = {flag: letter in letters for letter, flag in LETTERS.items()}
+    row = _unmark(marked.replace(_BETWEEN, " "), SIGNS[sign])
+    return row | {"sentiment": SIGNS[sign], "flags": flags, "is_pair": _BETWEEN in marked}
 
 
 def _unmark(marked: str, sentiment: str | None) -> dict:
@@ -74,7 +112,7 @@ def emoji_rows(count: int) -> Iterator[dict]:
     plain = [
         row["text"].rstrip(".")
         for row in written_rows()
-        if row["sentiment"] == "neutral" and not row["flags"]["subjective"]
+        if row["sentiment"] == "neutral" and not any(row["flags"].values())
     ]
     for _ in range(count):
         [sentiment] = choose.choices(list(_SYMBOLS), [2, 2, 1])
