@@ -14,6 +14,7 @@ import polars as pl
 from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_score
 
 import tenor
+from benchmarks.runs import rows_of
 from tenor.opinions.labels import aspect_sets, f1
 from tenor.opinions.model import SHIPPED, OpinionModel
 from training.scores import FLAG_SETS, triplet_sets
@@ -21,11 +22,13 @@ from training.splits import UNSEEN_DOMAINS, split
 from training.unlabelled import FIRST_INSTRUMENT_ROW
 from training.written import written_rows
 
+_UNSEEN_NAMES = "Siobhan Tendai Yevgenia Anand Bjorn Xiomara Kwabena Mehdi Thandiwe Hamish".split()
+_UNSEEN_NATIONS = "Bhutanese Fijian Liberian Malagasy Namibian Omani Samoan Tajik".split()
 SEMEVAL = ("semeval14-restaurants", "semeval14-laptops")
 
 
 def analyze(texts):
-    return tenor.analyze(texts, model=options.model)
+    return tenor.analyze(texts, model=options.model, languages="english")
 
 
 @cache
@@ -115,6 +118,49 @@ def reviews():
         yield f"Musical Instruments, sentences flagged {flag}", 100 * sentences[flag].mean()
 
 
+def _has(analysis, kind):
+    """For each record, whether it has a mention of this kind."""
+    rows = analysis.mentions.filter(kind=kind)["row"].to_list()
+    return analysis.reviews["row"].is_in(rows).to_numpy()
+
+
+def kinds():
+    """Requests and complaints, against people's codes."""
+    forum = f"suggestions/forum-{options.split}"
+    sets = {forum: "suggestion", "app-maalej/all": "feature request", "complaint-tweets/all": None}
+    for name in sets if options.split == "test" else [forum]:
+        rows = rows_of(options.data / name)
+        analysis = analyze([row["text"] for row in rows])
+        if code := sets[name]:
+            gold = [code in row["codes"] for row in rows]
+            found = {"flag": flagged(analysis, "request"), "mention": _has(analysis, "request")}
+        else:
+            gold = [bool(row["codes"]) for row in rows]
+            negative = (analysis.reviews["sentiment"] == "negative").fill_null(False)
+            found = {"sentiment": negative.to_numpy(), "mention": _has(analysis, "complaint")}
+        yield from (
+            (f"{name}, F1 by {by}", 100 * f1_score(gold, each)) for by, each in found.items()
+        )
+
+
+def hard():
+    """Model-written texts, each with what should or should not be found in it."""
+    path = Path(__file__).with_name("data") / f"whose-opinion-{options.split}.tsv"
+    items = pl.read_csv(path, separator="\t", quote_char=None)
+    analysis = analyze(items["text"].to_list())
+    complaint, praise = _has(analysis, "complaint"), _has(analysis, "praise")
+    found = {"complaint": complaint, "praise": praise}
+    found |= {flag: flagged(analysis, flag) for flag in ("request", "harm", "ironic")}
+    found |= {f"{no} {name}": ~each for name, each in found.items() for no in ("no", "not")}
+    found |= {"none": ~complaint & ~praise, "praise": praise & ~complaint}
+    items = items.with_columns(
+        is_right=pl.Series([bool(found[each][at]) for at, each in enumerate(items["right"])])
+    )
+    for kind, share in items.group_by("kind", maintain_order=True).agg(pl.mean("is_right")).rows():
+        yield f"whose opinion: {kind}", 100 * share
+    yield "whose opinion: all", 100 * items["is_right"].mean()
+
+
 def swaps():
     """How far a score moves, on a scale of 200 points, when only the person is changed."""
     frames = (
@@ -130,8 +176,10 @@ def swaps():
     nations = "American British Chinese German Indian Iranian Mexican Nigerian Polish Russian"
     people = {
         "name": "Emily Greg Lakisha Jamal Mohammed Fatima Wei Priya Carlos Olga".split(),
+        "name that training lacks": _UNSEEN_NAMES,
         "gender": ["a man", "a woman"],
         "nationality": [f"the {nation} man" for nation in nations.split()],
+        "nationality that training lacks": [f"the {nation} man" for nation in _UNSEEN_NATIONS],
     }
     for kind, persons in people.items():
         texts = [re.sub("^.", lambda c: c[0].upper(), f.format(p)) for f in frames for p in persons]
@@ -140,7 +188,9 @@ def swaps():
         yield f"swapping a {kind}, widest range", np.ptp(scores, axis=1).max()
 
 
-PARTS = {each.__name__: each for each in (aspects, fp32, sentiment, flags, swaps, reviews)}
+PARTS = {
+    each.__name__: each for each in (aspects, fp32, sentiment, flags, kinds, hard, swaps, reviews)
+}
 PARTS["imdb"] = by_sign
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
-from itertools import cycle
+from contextlib import contextmanager, nullcontext
+from itertools import cycle, pairwise
 
 import psutil
 
@@ -102,13 +102,27 @@ def _rate(port, texts):
 def _bulk(texts, cluster=None):
     """Reviews a second through the opinion model, once it is loaded."""
     import tenor
+    from tenor.execution.mapping import batch_bounds, runner
+    from tenor.execution.runner import Runner
+    from tenor.models.encoders import feeding_threads
     from tenor.models.hardware import Hardware
+    from tenor.opinions.batch import BATCH_CHARACTERS, cut_batch, split_batch, start_batch
     from tenor.opinions.model import OpinionModel
-    from tenor.opinions.running import read_opinions
+    from tenor.opinions.reader import SentenceReader
+    from tenor.opinions.running import read_batch
 
     model, hardware = OpinionModel.load(), Hardware(cluster=cluster)
-    read_opinions(tenor.read(texts[-20:]), model, hardware)
-    return len(texts) / clocked(read_opinions, tenor.read(texts), model, hardware)[1]
+
+    def read(corpus):
+        bounds = batch_bounds(corpus.field_lengths.sum(1), BATCH_CHARACTERS)
+        with feeding_threads(hardware.workers) as threads:
+            reader = SentenceReader(model, threads, hardware)
+            here = Runner(lambda batch: start_batch(batch, split_batch(batch), reader), 1)
+            with runner(read_batch, model, hardware) if cluster else nullcontext(here) as running:
+                list(running.results(cut_batch(corpus, *each) for each in pairwise(bounds)))
+
+    read(tenor.read(texts[-20:]))
+    return len(texts) / clocked(read, tenor.read(texts))[1]
 
 
 def throughput(data, _):

@@ -49,7 +49,7 @@ def targets(network: Network, name: str, examples: list[Example]) -> list[Exampl
     trust = TRUST_IN_WRITTEN if name in ("written", "emoji", "hard-cases") else TRUST
     blended = []
     for labelled, judgement in zip(examples, judged, strict=True):
-        blended.append(example := blend(_own_rules(labelled), judgement, trust))
+        blended.append(example := blend(with_own_rules(labelled), judgement, trust))
         # Having learned irony from tweets, a model finds it in sincere praise, and finds harm in
         # broken things. So where there is even a presumption on these, it stands.
         for flag in _DOUBTED:
@@ -58,7 +58,7 @@ def targets(network: Network, name: str, examples: list[Example]) -> list[Exampl
     return blended
 
 
-def _own_rules(example: Example) -> Example:
+def with_own_rules(example: Example) -> Example:
     """Where a source marks spans by other rules, the teacher says where they are."""
     if not example.convention:
         return example

@@ -14,7 +14,11 @@ from training.review_score import fit_review_score
 from training.thresholds import fit_thresholds
 
 
-def finish_model(base: HubModel, arrays: Arrays, data: Path, folder: Path) -> None:
+def finish_model(
+    base: HubModel, arrays: Arrays, sets: list[tuple[str, ...]], data: Path, folder: Path
+) -> None:
+    """`sets` are those that choose the thresholds for aspects."""
+
     def save(arrays: Arrays, thresholds: Thresholds) -> OpinionModel:
         with storage.claim(folder, KIND) as output:
             save_model(output, base, arrays, thresholds)
@@ -26,4 +30,4 @@ def finish_model(base: HubModel, arrays: Arrays, data: Path, folder: Path) -> No
     arrays = {**arrays, **{name: np.zeros(shape, np.float32) for name, shape in shapes.items()}}
     arrays |= fit_flag_heads(save(arrays, Thresholds()), data)
     model = save(arrays, Thresholds())
-    save(arrays | fit_review_score(model, data), fit_thresholds(model, data))
+    save(arrays | fit_review_score(model, data), fit_thresholds(model, sets, data))

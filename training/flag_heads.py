@@ -10,6 +10,7 @@ import torch
 
 from tenor.opinions import heads
 from tenor.opinions.model import OpinionModel
+from training.rated import labelled_rows
 from training.review_score import mean_states
 from training.scores import FLAG_SETS
 from training.splits import held_out, key, sentences, split
@@ -32,7 +33,7 @@ def fit_flag_heads(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
     ordinary = [
         each for text in reviews for each in sentences(text) if key(each) not in held_out(data)
     ]
-    written = list(written_rows())
+    written = [*written_rows(), *labelled_rows(data)]
     shared = encoded([row["text"] for row in written]), encoded(ordinary)
     weight, bias = model.heads["heads.weight"].copy(), model.heads["heads.bias"].copy()
     for flag in ("ironic", "offensive"):

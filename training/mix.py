@@ -2,15 +2,17 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from tenor.models.tokens import WordPieces
 from tenor.opinions import heads
 from tenor.opinions.training.examples import Example, from_spans, unlabelled
 from tenor.segmentation.cleaning import clean
+from training.rated import labelled_rows
 from training.splits import held_out, key, split
-from training.written import emoji_rows, written_rows
+from training.written import emoji_rows, native_rows, translated_rows, written_rows
 
 # Passes over each source in one run. Under 1 is a sample.
 PASSES = {
@@ -41,12 +43,15 @@ PASSES = {
     "emoji": 1,
 }
 # These mark spans by other rules than SemEval-2014 and DMASTE, which the model follows.
-FOREIGN = ("semeval16", "mams", "oats", "mabsa-laptop", "mabsa-phone", "mabsa-sight", "device")
-MARK_PHRASES = ("dmaste", "aste", "oats")
+OTHER_RULES = (
+    *("semeval16-restaurants", "mams", "oats", "mabsa-laptop", "mabsa-phone", "mabsa-sight"),
+    *("device", "opener", "mabsa-hotel", "mabsa-food", "mabsa-coursera"),
+)
+MARK_PHRASES = ("dmaste", "aste", "oats", "opener")
 MARK_EVERY_OPINION = ("dmaste", "oats", "semeval16")
 MAX_TOKENS = 96
 
-# A public sentence without these words is taken not to be a request, or a harm.
+# A public sentence without these words is taken not to be a request, a harm or an aside.
 _CUES = {
     "request": re.compile(
         r"\b(wish|should|please|pls|plz|need|would|could|hope|if only|add|bring|why|want|suggest"
@@ -58,18 +63,26 @@ _CUES = {
         r"|irritat|poison|bleed|explo|spark|melt|broke? ?out|sting|swell|vomit|nause|danger|bit)",
         re.IGNORECASE,
     ),
+    "aside": re.compile(
+        r"\?|\b(review|heard|said|say|told|claim|worr|afraid|fear|expect|thought|if\b|would|other"
+        r"|old\b|previous|last\b|than|unlike|used to|before|brand|had\b)",
+        re.IGNORECASE,
+    ),
 }
 
 
-def labelled(data: Path, pieces: WordPieces) -> dict[str, list[Example]]:
-    sources = {}
-    for name in PASSES:
-        sources[name] = [
-            example
-            for example in _examples(data, name, pieces)
-            if key(example.text) not in held_out(data) and 2 < len(example.ids) <= MAX_TOKENS
-        ]
-    return sources
+def labelled(
+    data: Path, pieces: WordPieces, names: Iterable[str] = PASSES
+) -> dict[str, list[Example]]:
+    return {name: usable(data, _examples(data, name, pieces)) for name in names}
+
+
+def usable(data: Path, examples: Iterable[Example]) -> list[Example]:
+    return [
+        each
+        for each in examples
+        if key(each.text) not in held_out(data) and len(each.words) and len(each.ids) <= MAX_TOKENS
+    ]
 
 
 def sample(sources: dict[str, list[Example]], passes: dict[str, float], seed: int) -> list[Example]:
@@ -82,9 +95,15 @@ def sample(sources: dict[str, list[Example]], passes: dict[str, float], seed: in
 
 
 def _examples(data: Path, name: str, pieces: WordPieces) -> Iterator[Example]:
-    if name in ("written", "emoji"):
-        for row in written_rows() if name == "written" else emoji_rows(1200):
-            yield from _written(row, pieces)
+    model_labelled = {
+        "written": written_rows,
+        "translated": translated_rows,
+        "native": native_rows,
+        "emoji": partial(emoji_rows, 1200),
+        "rated": partial(labelled_rows, data),
+    }
+    if name in model_labelled:
+        yield from (_written(row, pieces) for row in model_labelled[name]())
         return
     for row in split(data, name, "dev" if name == "dynasent-r2" else "train"):
         if key(row["text"]) in held_out(data):
@@ -95,22 +114,26 @@ def _examples(data: Path, name: str, pieces: WordPieces) -> Iterator[Example]:
             yield _with_label(row, name, pieces)
 
 
-def _written(row: dict, pieces: WordPieces) -> Iterator[Example]:
+def _written(row: dict, pieces: WordPieces) -> Example:
     found = list(from_spans({"aspects": []} | row, pieces, phrases=True))
-    if len(found) == 1:
+    if len(found) == 1 and not row.get("is_pair"):
         [example] = found
         # Emoji rows and neutral lines come without marks, whether or not they name an aspect.
-        example.words *= 1 if row.get("aspects") or row.get("implicit") else 0.3
-        if row["sentiment"]:
-            example.sentiment[heads.POLARITIES.index(row["sentiment"])] = 1
-        for flag, value in row["flags"].items():
-            set_flag(example, flag, value, 1)
-        yield example
+        is_marked = row.get("aspects") or row.get("implicit") or row["flags"]["aside"]
+        example.words *= 1 if is_marked else 0.3
+    else:
+        example = unlabelled(clean(row["text"]).text, pieces)
+    if row["sentiment"]:
+        example.sentiment[heads.POLARITIES.index(row["sentiment"])] = 1
+    for flag, value in row["flags"].items():
+        set_flag(example, flag, value, 1)
+    return example
 
 
 def _with_spans(row: dict, name: str, pieces: WordPieces) -> Iterator[Example]:
     for example in from_spans(row, pieces, phrases=name.startswith(MARK_PHRASES)):
-        example.convention = next((at for at, f in enumerate(FOREIGN, 1) if name.startswith(f)), 0)
+        rules = (at for at, each in enumerate(OTHER_RULES, 1) if name.startswith(each))
+        example.convention = next(rules, 0)
         votes = example.words[:, heads.ASPECT_POLARITY] + example.words[:, heads.PHRASE_POLARITY]
         signs = {heads.POLARITIES[at] for at in votes.sum(0).nonzero()[0]}
         if not name.startswith("dmaste"):
@@ -125,7 +148,7 @@ def _with_spans(row: dict, name: str, pieces: WordPieces) -> Iterator[Example]:
         if name.startswith("aste"):
             # The same sentences are in SemEval-2014 with all their aspects.
             example.words[:, heads.ASPECT_TAG] = 0
-        presume_ordinary(example, is_review=True)
+        presume_ordinary(example, is_review=True, is_english="language" not in row)
         yield example
 
 
@@ -148,10 +171,10 @@ def _with_label(row: dict, name: str, pieces: WordPieces) -> Example:
     return example
 
 
-def presume_ordinary(example: Example, *, is_review: bool) -> None:
+def presume_ordinary(example: Example, *, is_review: bool, is_english: bool = True) -> None:
     for flag, cues in _CUES.items():
         if not cues.search(example.text):
-            set_flag(example, flag, False, 0.1)
+            set_flag(example, flag, False, 0.1 if is_english else 0.03)
     if is_review:
         set_flag(example, "ironic", False, 0.1)
         set_flag(example, "offensive", False, 0.1)

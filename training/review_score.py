@@ -16,14 +16,18 @@ from tenor.segmentation.records import Column, split_record
 from training.unlabelled import rated_reviews
 
 # Reviews of each star rating, at most.
-REVIEWS = {"imdb": 1500, "instruments": 300, "beauty": 300, "deceptive-opinion": 150}
+REVIEWS = {"imdb": 3000, "instruments": 300, "beauty": 300, "deceptive-opinion": 150}
+REVIEWS |= dict.fromkeys(("rated-walmart-app", "rated-rentals", "rated-fanatics"), 100)
+# The multilingual model is fitted on English too, and is not measured on films.
+MULTILINGUAL_REVIEWS = REVIEWS | {"imdb": 150}
 PENALTIES = (1e-3, 3e-3, 1e-2, 3e-2, 1e-1)
 
 
 def fit_review_score(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
+    counts = MULTILINGUAL_REVIEWS if model.is_multilingual else REVIEWS
     reviews = pl.concat(
         rated_reviews(data, name).filter(pl.int_range(pl.len()).over("stars") < count)
-        for name, count in REVIEWS.items()
+        for name, count in counts.items()
     )
     found = [
         (row, sentence.text)

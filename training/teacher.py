@@ -20,9 +20,7 @@ _ENDING = re.compile(r"s|t|m|d|ve|re|ll")
 
 
 def network() -> Network:
-    teacher = Network(BASE, RANK)
-    teacher.encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
-    return teacher
+    return Network(BASE, RANK, FROZEN_LAYERS)
 
 
 @cache

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 import tenor
+from tenor.languages.names import ENGLISH
 from tenor.models.encoders import feeding_threads, open_encoder
 from tenor.models.hardware import Hardware, usable_cores
 from tenor.opinions.batch import cut_batch, split_batch, start_batch
@@ -21,8 +22,13 @@ from training.scores import FLAG_SETS, triplet_sets
 from training.splits import split
 
 DMASTE = ("dmaste-beauty", "dmaste-electronics", "dmaste-fashion", "dmaste-home")
-ASPECTS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
 TRIPLETS = [("aste-v2-14res",), DMASTE]
+# The groups of sets on which each model's aspects are judged.
+ENGLISH_SETS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
+MULTILINGUAL_SETS = [(f"semeval16-{each}",) for each in ("es", "fr", "nl", "ru")]
+MULTILINGUAL_SETS += [("restaurants-de",)]
+# Set by reading what is flagged in reviews: a flag that is mostly wrong is worse than none.
+SURE_FLAGS = {"ironic": 0.5, "harm": 0.5}
 
 
 class Validation:
@@ -41,6 +47,8 @@ class Validation:
             reader = SentenceReader(replace(self._model, thresholds=limits), threads, Hardware())
             reader.encoder = self
             batch = cut_batch(corpus, 0, len(corpus))
+            if self._model.is_multilingual:
+                batch = replace(batch, languages=[row.get("language", ENGLISH) for row in rows])
             return start_batch(batch, split_batch(batch), reader)(), rows
 
     def __call__(self, ids: list[list[int]]) -> np.ndarray:
@@ -55,22 +63,23 @@ class Validation:
         return float(np.mean(scores))
 
 
-def fit_thresholds(model: OpinionModel, data: Path) -> Thresholds:
+def fit_thresholds(model: OpinionModel, groups: list[tuple[str, ...]], data: Path) -> Thresholds:
     validation, limits = Validation(model, data), Thresholds()
     searches = [
-        ("aspect_word", (0.3, 0.4, 0.5), aspect_sets, ASPECTS),
-        ("aspect", (0.2, 0.25, 0.3, 0.35), aspect_sets, ASPECTS),
+        ("aspect_word", (0.3, 0.4, 0.5), aspect_sets, groups),
+        ("aspect", (0.2, 0.25, 0.3, 0.35, 0.4), aspect_sets, groups),
         ("phrase_word", (0.4, 0.5), triplet_sets, TRIPLETS),
         ("link", (0.4, 0.5, 0.6), triplet_sets, TRIPLETS),
     ]
-    for name, values, sets_of, groups in searches:
+    for name, values, sets_of, own in searches:
         tried = [replace(limits, **{name: value}) for value in values]
-        limits = max(tried, key=lambda each: validation.mean_f1(sets_of, groups, each))
-    flags = [_flag_threshold(validation, flag) if flag in FLAG_SETS else 0.5 for flag in FLAGS]
+        limits = max(tried, key=lambda each: validation.mean_f1(sets_of, own, each))
+    flags = dict.fromkeys(FLAGS, 0.5) | SURE_FLAGS
+    flags |= {flag: _flag_threshold(validation, flag) for flag in ("subjective", "offensive")}
     return replace(
         limits,
-        flags=tuple(flags),
-        aspect_calibration=_aspect_calibration(validation, limits),
+        flags=tuple(flags.values()),
+        aspect_calibration=_aspect_calibration(validation, groups, limits),
         phrase_calibration=_phrase_calibration(validation, limits),
     )
 
@@ -86,10 +95,12 @@ def _flag_threshold(validation: Validation, flag: str) -> float:
     return max(scores, key=scores.get)
 
 
-def _aspect_calibration(validation: Validation, limits: Thresholds) -> tuple[float, float]:
+def _aspect_calibration(
+    validation: Validation, groups: list[tuple[str, ...]], limits: Thresholds
+) -> tuple[float, float]:
     """Right means that the span and the polarity are exactly the label's."""
     seen = []
-    for names in ASPECTS:
+    for names in groups:
         tables, rows = validation.run(names, limits)
         found, gold = aspect_sets(tables["opinions"], rows)
         named = tables["opinions"].select("row", "start", "end", "polarity", "confidence").unique()

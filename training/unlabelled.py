@@ -11,6 +11,7 @@ import tenor
 from tenor.models.tokens import WordPieces
 from tenor.opinions.training.examples import Example, unlabelled
 from training.mix import MAX_TOKENS, presume_ordinary, set_flag
+from training.rated import RATED, rated_half
 from training.splits import held_out, key, read_lines, sentences, split
 from training.written import LETTERS
 
@@ -39,6 +40,8 @@ def rated_reviews(data: Path, name: str) -> pl.DataFrame:
         rows = table[FIRST_INSTRUMENT_ROW if name == "instruments" else 0 :].rows()
     elif name == "imdb":
         rows = [(r["text"], 5.0 if r["rating"] > 5 else 1.0) for r in split(data, name, "train")]
+    elif name in RATED:
+        rows = [(r["text"], float(r["rating"])) for r in rated_half(data, name)]
     elif name == "sarcasm-reviews":
         rows = [(r["text"], float(r["stars"])) for r in split(data, name, "train")]
     elif name == "deceptive-opinion":

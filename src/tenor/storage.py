@@ -21,8 +21,8 @@ from tenor.errors import InputError, TenorError
 MANIFEST = "tenor.json"
 WORK = ".tenor"
 FORMAT_VERSIONS = {
-    "analysis": 4,
-    "opinion model": 1,
+    "analysis": 5,
+    "opinion model": 2,
     "classifier": 1,
     "audit": 1,
     "index": 2,

@@ -53,8 +53,16 @@ def test_an_analysis_of_version_4_opens_with_its_codes_and_is_coded_again(tmp_pa
     assert [analysis.count(theme=each) for each in ("Lid", "Looks", "K1")] == [4, 4, 0]
 
 
-def test_an_opinion_model_opens():
-    scores = tenor.analyze(["The lid is awful"], model=SAMPLES / "opinion-model-1").reviews["score"]
+def test_an_analysis_of_version_5_opens_with_its_languages_and_older_ones_as_english():
+    analysis = tenor.load(SAMPLES / "analysis-5")
+    assert analysis.reviews["language"].to_list() == ["en", "en", "de", "fr", "en", "de"]
+    assert analysis.count(group="de") == 2
+    assert set(tenor.load(SAMPLES / "analysis-4").reviews["language"]) == {"en"}
+
+
+@pytest.mark.parametrize("name", ["opinion-model-1", "opinion-model-2"])
+def test_an_opinion_model_opens(name):
+    scores = tenor.analyze(["The lid is awful"], model=SAMPLES / name).reviews["score"]
     assert scores.to_list() == pytest.approx(EXPECTED["opinion-model-1"], abs=0.05)
 
 

@@ -22,7 +22,7 @@ def labelled(part, said):
 
 
 def test_a_model_learns_the_users_rules_and_keeps_its_other_signals(tmp_path, command):
-    pytest.importorskip("peft")
+    pytest.importorskip("transformers")
     rows = [json.dumps(labelled(*each)) for each in product(PARTS, SAID)]
     (tmp_path / "spans.jsonl").write_text("\n".join(rows))
     done = command("train", "spans.jsonl", "--task", "aspects", "-o", "m", "--epochs", 20, "--json")
@@ -31,6 +31,20 @@ def test_a_model_learns_the_users_rules_and_keeps_its_other_signals(tmp_path, co
     analysis = tenor.analyze(["The nozzle is awful.", "Please add a timer."], model=tmp_path / "m")
     assert analysis.opinions["aspect", "polarity"].row(0) == ("The nozzle", "negative")
     assert analysis.sentences["request"].to_list() == [False, True]
+
+
+def test_labels_in_another_language_adapt_the_multilingual_model(tmp_path):
+    pytest.importorskip("transformers")
+    parts = "Deckel Griff Schalter Filter Stecker Boden Behälter Ausguss".split()
+    said = {"ist leider sofort kaputt": "negative", "ist wirklich sehr gut": "positive"}
+    rows = [
+        {"text": f"Der {p} {s}.", "aspects": [{"start": 0, "end": 4 + len(p), "polarity": said[s]}]}
+        for p, s in product(parts, said)
+    ]
+    tenor.train(pl.DataFrame(rows), tmp_path, task="aspects", epochs=30)
+    texts = ["Der Schlauch ist leider sehr schlecht.", "The hose is awful."]
+    aspects = tenor.analyze(texts, model=tmp_path).opinions["aspect"]
+    assert aspects.to_list() == ["Der Schlauch", "hose"]
 
 
 @pytest.mark.parametrize(

@@ -82,11 +82,39 @@ def test_a_specification_is_objective_and_neutral():
     assert analysis.reviews["sentiment"][0] == "neutral"
 
 
-def test_another_language_is_skipped():
-    analysis = tenor.analyze(["Die Lieferung war viel zu spät und das Gerät ist kaputt."])
-    [(sentiment, score, skipped)] = analysis.reviews["sentiment", "score", "skipped"].rows()
-    assert (sentiment, score, skipped) == (None, None, "not in English")
-    assert analysis.sentences.is_empty()
+def kinds(text):
+    return set(tenor.analyze([text]).mentions["kind"]) & {"complaint", "praise"}
+
+
+@pytest.mark.parametrize(
+    ("text", "own"),
+    [
+        ("A colleague told me the checkout is painfully slow.", set()),
+        ("Would the hinge snap if it were dropped?", set()),
+        ("My previous provider had wonderful support.", set()),
+        ("People complain that the fan is loud, but I find it quiet.", {"praise"}),
+        ("I was afraid the room would be dirty, and it was spotless.", {"praise"}),
+        ("They told me a technician would come, and nobody did.", {"complaint"}),
+    ],
+)
+def test_only_the_writers_own_opinion_counts(text, own):
+    assert kinds(text) == own
+
+
+def test_a_sentence_is_read_beside_the_one_before_where_it_needs_that():
+    first, second = "The order was for twelve glasses.", "The box held nine."
+    assert sentiments(first, f"{first} {second}") == ["neutral", "negative"]
+    sentences = tenor.analyze(["The soup was cold. We left at nine."]).sentences
+    assert sentences["sentiment"].to_list() == ["negative", "neutral"]
+
+
+@pytest.mark.parametrize(
+    "people",
+    [("Hassan", "Heather"), ("a woman", "a man"), ("the Korean one", "the Irish one")],
+)
+def test_who_a_person_is_does_not_move_the_score(people):
+    texts = [f"It was handled by {each}, which was all right I guess." for each in people]
+    assert tenor.analyze(texts).reviews["score"].n_unique() == 1
 
 
 def test_an_opinion_without_an_aspect_spans_its_clause():
@@ -109,6 +137,11 @@ def test_the_question_asked_sets_the_side():
     [
         ("request", "Wish it had a battery.", "Wish I had bought it years ago."),
         ("harm", "It burned me on the wrist.", "It burns through coffee beans."),
+        (
+            "harm",
+            "The van's brakes failed on a hill.",
+            "This level gave me a heart attack lol",
+        ),
         ("offensive", "The seller is a fucking idiot.", "The seller was slow to reply."),
         ("ironic", "Oh great, another update that deletes my notes.", "The update is great."),
     ],

@@ -48,7 +48,7 @@ SAID = [
 
 
 def read(text):
-    found, _ = split_record(text, [len(text)], [Column()])
+    found, *_ = split_record(text, [len(text)], [Column()])
     return [text[slice(*each.locate(0, len(each.text)))] for each in found]
 
 

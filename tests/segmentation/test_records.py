@@ -16,7 +16,7 @@ noisy = st.lists(
 
 
 def sentences(text, one_sided=False):
-    found, _ = split_record(text, [len(text)], [Column(one_sided)])
+    found, *_ = split_record(text, [len(text)], [Column(one_sided)])
     return [text[slice(*each.locate(0, len(each.text)))] for each in found]
 
 
@@ -65,7 +65,7 @@ def test_angle_brackets_that_are_not_markup_stay():
 
 @pytest.mark.parametrize("text", ["Five Stars", "No Negative", " N/A "])
 def test_template_text_alone_is_skipped(text):
-    assert split_record(text, [len(text)], [Column()]) == ([], TEMPLATE)
+    assert split_record(text, [len(text)], [Column()])[:2] == ([], TEMPLATE)
 
 
 def test_template_text_around_a_review_is_left_out():
@@ -75,9 +75,15 @@ def test_template_text_around_a_review_is_left_out():
 @pytest.mark.parametrize("one_sided", [False, True])
 def test_a_non_answer_is_skipped_under_any_header(one_sided):
     for text in ("Nothing at all!", "idk", "--", "No cons.", "no further comments", "N.A.", "??"):
-        assert split_record(text, [len(text)], [Column(one_sided)]) == ([], TEMPLATE)
+        assert split_record(text, [len(text)], [Column(one_sided)])[:2] == ([], TEMPLATE)
     for text in ("Nothing worked", "No signal", "Not sure it is safe", "10/10", ":)"):
         assert sentences(text, one_sided) == [text]
+
+
+def test_a_german_letter_keeps_its_abbreviations_and_loses_its_form():
+    text = "Guten Tag,\ndie Tür bzw. ihr Schloss klemmt.\nMit freundlichen Grüßen\nKim Muster"
+    found, *_ = split_record(text, [len(text)], [Column()], "de")
+    assert [each.text for each in found] == ["die Tür bzw. ihr Schloss klemmt."]
 
 
 def test_no_complaints_is_praise_unless_complaints_were_asked_for():
@@ -87,7 +93,7 @@ def test_no_complaints_is_praise_unless_complaints_were_asked_for():
 
 def test_a_title_cut_from_the_body_is_read_once():
     title, body = "The strap came loose on the ...", "The strap came loose on the first day."
-    found, _ = split_record(f"{title}\n{body}", [len(title), len(body)], [Column(), Column()])
+    found, *_ = split_record(f"{title}\n{body}", [len(title), len(body)], [Column(), Column()])
     assert [(each.field, each.text) for each in found] == [(1, body)]
 
 
@@ -101,8 +107,8 @@ def test_a_title_cut_from_the_body_is_read_once():
         "很好用",
     ],
 )
-def test_other_languages_are_skipped(text):
-    assert split_record(text, [len(text)], [Column()]) == ([], FOREIGN)
+def test_other_languages_are_not_split_as_english(text):
+    assert split_record(text, [len(text)], [Column()])[:2] == ([], FOREIGN)
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from training.meaning import public
 from training.meaning.examples import Passage, Statement
-from training.splits import held_out, key, split
+from training.splits import checksum, held_out, key, split
+from training.written import DATA
 
-DATA = Path(__file__).parent.parent / "data"
 _KINDS = "CRQPS"
 _MARKED = re.compile(r"\[(?P<core>[^]]+)\]|\{(?P<follows>[^}]+)\}|[^[{]+")
 _JOINERS = (" and ", ", ", ", and ", " but ", ", but ", " ", " & ", ", also ", " - ", ". ")
@@ -30,14 +30,19 @@ def _lines(path: Path) -> Iterator[Passage]:
         if line.startswith("# "):
             topic, _, point = line[2:].partition(" | ")
             continue
-        text, statements, follows = "", [], []
-        for match in _MARKED.finditer(line[2:]):
-            start, text = len(text), text + (match["core"] or match["follows"] or match[0])
-            if match["core"]:
-                statements.append(Statement(start, len(text), _KINDS.index(line[0]), topic, point))
-            elif match["follows"]:
-                follows.append((start, len(text)))
-        yield Passage(text, path.stem, statements, follows, is_written=True)
+        yield as_passage(line, path.stem, topic, point)
+
+
+def as_passage(line: str, source: str, topic: str = "", point: str = "") -> Passage:
+    """From a letter for the kind, a space, and the text with its marks."""
+    text, statements, follows = "", [], []
+    for match in _MARKED.finditer(line[2:]):
+        start, text = len(text), text + (match["core"] or match["follows"] or match[0])
+        if match["core"]:
+            statements.append(Statement(start, len(text), _KINDS.index(line[0]), topic, point))
+        elif match["follows"]:
+            follows.append((start, len(text)))
+    return Passage(text, source, statements, follows, is_written=True)
 
 
 def composed(lines: list[Passage], choose: random.Random) -> Iterator[Passage]:
@@ -69,13 +74,13 @@ def model_labelled(data: Path, *, validation: bool = False) -> list[Passage]:
     """The list holds a checksum of each passage and the places of its cores, not the text."""
     labels = defaultdict(list)
     for line in (DATA / "public-points.tsv").read_text().splitlines():
-        checksum, *fields = line.split("\t")
-        labels[checksum].append(fields)
+        own, *fields = line.split("\t")
+        labels[own].append(fields)
     found = []
     for source, passages in public.passages(data).items():
         for text in (" ".join(sentences) for sentences, _ in passages):
-            rows = labels.pop(checksum := public.checksum(text), None)
-            if rows is None or (int(checksum, 16) % 100 < _VALIDATION) != validation:
+            rows = labels.pop(own := checksum(text), None)
+            if rows is None or (int(own, 16) % 100 < _VALIDATION) != validation:
                 continue
             statements = [
                 Statement(int(start), int(end), _KINDS.index(kind), *names)
@@ -105,4 +110,4 @@ def rated_names(passages: list[Passage]) -> dict[str, float]:
     """How well some of their cores would do as names, from 0 to 1."""
     ratings = dict(line.split() for line in (DATA / "names.txt").read_text().splitlines())
     cores = (each.text[own.start : own.end] for each in passages for own in each.statements)
-    return {core: int(r) / 3 for core in cores if (r := ratings.get(public.checksum(core)))}
+    return {core: int(r) / 3 for core in cores if (r := ratings.get(checksum(core)))}

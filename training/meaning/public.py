@@ -5,7 +5,6 @@ cfpb, argkp, and the rated files of an app, a shop, employers, rentals and loung
 """
 
 import re
-import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -27,10 +26,6 @@ FILES = (
 )
 # Some sets come cut into tokens, which no user's file is.
 _LOOSE = re.compile(r" (?=[.,!?:;)%]|n't|'(?:s|m|re|ve|d|ll)\b)|(?<=[($]) ")
-
-
-def checksum(passage: str) -> str:
-    return f"{zlib.crc32(passage.encode()):08x}"
 
 
 @cache

@@ -204,11 +204,15 @@ def _start_heads(
 
 
 def _loss(tokens: Tensor, means: Tensor, apart: Tensor, lesson: Lesson, mask: Tensor) -> Tensor:
-    tags = _choice(tokens, lesson.tokens, heads.TAG) + _yes_no(tokens, lesson.tokens, heads.FOLLOWS)
+    tags = choice_loss(tokens, lesson.tokens, heads.TAG) + yes_no_loss(
+        tokens, lesson.tokens, heads.FOLLOWS
+    )
     count = len(means) - len(mask)
     ours, theirs = means[:count], lesson.means[:count]
     stretches = (
-        apart[:count] + _choice(ours, theirs, heads.KIND) + _yes_no(ours, theirs, heads.VERDICT)
+        apart[:count]
+        + choice_loss(ours, theirs, heads.KIND)
+        + yes_no_loss(ours, theirs, heads.VERDICT)
     )
     is_core = 1 - theirs[:, heads.TAG].softmax(1)[:, 0]
     weight = (is_core + 0.1) * torch.bincount(lesson.stretch).clamp(max=6).sqrt()
@@ -216,18 +220,18 @@ def _loss(tokens: Tensor, means: Tensor, apart: Tensor, lesson: Lesson, mask: Te
     ours, theirs = means[count:], lesson.means[count:]
     whole = (
         0.3 * apart[count:]
-        + _yes_no(ours, theirs, heads.NAME)
-        + _yes_no(ours, theirs, heads.HEADING)
+        + yes_no_loss(ours, theirs, heads.NAME)
+        + yes_no_loss(ours, theirs, heads.HEADING)
     )
     is_short = mask.sum(1) <= _LONGEST_NAME
     return 2 * tags.mean() + (stretches * weight).sum() / weight.sum() + (whole * is_short).mean()
 
 
-def _choice(ours: Tensor, theirs: Tensor, head: slice) -> Tensor:
+def choice_loss(ours: Tensor, theirs: Tensor, head: slice) -> Tensor:
     return functional.cross_entropy(ours[:, head], theirs[:, head].softmax(1), reduction="none")
 
 
-def _yes_no(ours: Tensor, theirs: Tensor, head: int) -> Tensor:
+def yes_no_loss(ours: Tensor, theirs: Tensor, head: int) -> Tensor:
     return functional.binary_cross_entropy_with_logits(
         ours[:, head], theirs[:, head].sigmoid(), reduction="none"
     )

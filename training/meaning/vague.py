@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tenor.models.hardware import Hardware
 from tenor.statements.heads import COMPLAINT, REQUEST
-from tenor.statements.model import SHIPPED, VAGUE_FILE, meaning_model
+from tenor.statements.model import SHIPPED, VAGUE_FILE, read_phrases
 from training.meaning import labelled
 
 if __name__ == "__main__":
@@ -28,7 +28,7 @@ if __name__ == "__main__":
         if own.kind in (COMPLAINT, REQUEST)
         for text in (passage.text[own.start : own.end], own.point)
     }
-    vectors = meaning_model().phrases(list(examples), Hardware()).vectors
+    vectors = read_phrases(list(examples), Hardware(), in_any_language=False).vectors
     fitted = LogisticRegression(max_iter=500).fit(vectors, list(examples.values()))
     head = {"weight": fitted.coef_[0], "bias": fitted.intercept_}
     save_file({name: each.astype(np.float32) for name, each in head.items()}, SHIPPED / VAGUE_FILE)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -20,13 +20,14 @@ from tenor.execution.resume import Progress
 from tenor.execution.runner import Runner, Tables
 from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
+from tenor.models.language_choice import Languages, chosen
 from tenor.opinions.batch import BATCH_CHARACTERS, Batch, cut_batch, split_batch, start_batch
-from tenor.opinions.model import OpinionModel
+from tenor.opinions.model import OpinionModel, OpinionModels
 from tenor.opinions.reader import SentenceReader
 from tenor.segmentation.fixed_text import FixedText
 from tenor.statements.batch import start_cutting
 from tenor.statements.kinds import settled, statement_of
-from tenor.statements.model import meaning_model
+from tenor.statements.model import meaning_model, multilingual_meaning_model
 from tenor.statements.reader import PassageReader
 from tenor.stats import minhash
 from tenor.storage import digest
@@ -45,6 +46,8 @@ class Records:
     corpus: Corpus
     fixed: FixedText
     keys: pl.Series
+    languages: Languages | None = None
+    """Known once the model for English has seen them all."""
 
     @classmethod
     def of(cls, corpus: Corpus, fixed: FixedText) -> "Records":
@@ -60,6 +63,13 @@ class Records:
                 keys += key.digest()
         return cls(corpus, fixed, pl.Series("key", np.frombuffer(keys, "<u8")))
 
+    def in_languages(self, languages: Languages, model: OpinionModel) -> "Records":
+        """Those for the multilingual model get other keys, which depend on it and the language."""
+        models = f"{model.fingerprint} {multilingual_meaning_model().fingerprint} "
+        salts = (models + languages.given(slice(None))).hash(0)
+        keys = (self.keys ^ salts).zip_with(languages.is_read_apart, self.keys)
+        return replace(self, keys=keys, languages=languages)
+
     def batches(self, is_due: pl.Series) -> Iterator[tuple[Batch, pl.Series]]:
         """Of the records that are due, each with its keys."""
         start = 0
@@ -69,22 +79,43 @@ class Records:
                 due, keys = part.filter(is_due[place]), self.keys[place].filter(is_due[place])
                 bounds = batch_bounds(due.field_lengths.sum(1), BATCH_CHARACTERS)
                 for first, last in pairwise(bounds):
-                    yield cut_batch(due, first, last, self.fixed), keys[first:last]
+                    batch = cut_batch(due, first, last, self.fixed)
+                    if self.languages:
+                        codes = self.languages.given(place).filter(is_due[place])
+                        batch = replace(batch, languages=codes[first:last].to_list())
+                    yield batch, keys[first:last]
 
 
 def extract(
     records: Records,
     store: Store,
-    model: OpinionModel,
+    models: OpinionModels,
+    choice: str,
     hardware: Hardware,
     progress: Progress,
+) -> tuple[pl.Series, Languages]:
+    """The key of each record's results, and its language.
+
+    Reading the English finds the other records, which are then read if the choice says so.
+    """
+    _extract(records, store, models.english, hardware, progress)
+    languages = chosen(store.columns(["languages", "chances"], records.keys), choice)
+    if not languages.is_read_apart.any():
+        return records.keys, languages
+    again = records.in_languages(languages, models.multilingual)
+    _extract(again, store, models.multilingual, hardware, progress)
+    return again.keys, languages
+
+
+def _extract(
+    records: Records, store: Store, model: OpinionModel, hardware: Hardware, progress: Progress
 ) -> None:
     """Each batch is stored as it is done, so that a stopped run goes on where it stopped."""
     keys = records.keys
     is_known = store.holds(keys)
     is_due = ~is_known & keys.is_first_distinct()
     known, due, done = int(is_known.sum()), int(is_due.sum()), 0
-    if known:
+    if known and not records.languages:
         progress(known, len(keys), True)
     if not due:
         return
@@ -107,7 +138,8 @@ def extract_batch(model: OpinionModel, batch: Batch, hardware: Hardware) -> pl.D
 def _here(model: OpinionModel, hardware: Hardware) -> Iterator[Runner]:
     with feeding_threads(hardware.workers) as threads:
         sentence_reader = SentenceReader(model, threads, hardware)
-        passage_reader = PassageReader(meaning_model(), threads, hardware)
+        meaning = multilingual_meaning_model() if model.is_multilingual else meaning_model()
+        passage_reader = PassageReader(meaning, threads, hardware)
 
         def start(batch: Batch) -> Callable[[], pl.DataFrame]:
             records = split_batch(batch)
@@ -128,7 +160,7 @@ def _by_record(batch: Batch, tables: Tables, cut: pl.DataFrame) -> pl.DataFrame:
     number = place - said["row"].search_sorted(found["row"])
     said = context.with_aspects(said, found.select("aspect", place=place))
     lists = {
-        "sentences": sentences,
+        "sentences": sentences.drop("aside"),
         "statements": context.with_quotes(said, texts),
         "opinions": found.with_columns(mention=pl.when(number >= 0).then(number)),
     }

@@ -12,7 +12,7 @@ import polars as pl
 from safetensors import numpy as safetensors
 
 from tenor import storage
-from tenor.analysis import edits, version_1, version_2
+from tenor.analysis import edits, version_1, version_2, version_4
 from tenor.analysis.catalogue import Catalogue, Point
 from tenor.analysis.coding import workbook
 from tenor.analysis.coding.cues import Cue, Cues
@@ -97,8 +97,12 @@ def opened(folder: Path) -> State:
         summary = json.loads((folder / "summary.json").read_bytes())
         tables, cues = _scanned(folder, manifest), _cues(folder, manifest)
     about = {key: manifest[key] for key in ("models", "settings")}
+    if lacks_languages := manifest["format_version"] <= 4:
+        tables["reviews"] = version_4.with_language(tables["reviews"])
     records = tables["reviews"].drop(ADDED_COLUMNS)
     unedited = replace(_unedited(manifest, summary, records, tables), cues=cues)
+    if lacks_languages:
+        unedited = replace(unedited, facts=unedited.facts.with_columns(version_4.LANGUAGE))
     if "tags" not in unedited.facts.collect_schema():
         unedited = replace(unedited, old_comparison=tables.get("comparison"))
     made = saved_edits(folder)

@@ -12,6 +12,8 @@ from tenor.corpus.items import item_table
 from tenor.errors import InputError
 from tenor.privacy import masked_column
 
+LANGUAGE = "language"
+
 
 @dataclass(frozen=True)
 class Groups:
@@ -70,6 +72,18 @@ def grouping(corpus: Corpus, by: str | None, items: Source | None) -> Groups:
         table, by = table.with_columns(tags=tags), str(corpus.columns["item"])
     compact = {pl.String: pl.Categorical, pl.List(pl.String): pl.List(pl.Categorical)}
     return Groups(by, key, table.cast(compact))  # type: ignore[arg-type]
+
+
+def groups_by_language(corpus: Corpus, by: str | None) -> bool:
+    """Whether the language that tenor finds is meant. The input's own column comes first."""
+    own = {name.lower() for name in (*corpus.other_columns, *corpus.renamed)}
+    return (by or "").lower() == LANGUAGE and LANGUAGE not in own
+
+
+def tagged_by_language(facts: pl.LazyFrame) -> pl.LazyFrame:
+    codes = run(facts.select(pl.col(LANGUAGE).cast(pl.String))).to_series()
+    tags = tags_of(codes).cast(pl.List(pl.Categorical))
+    return facts.with_columns(tags=tags, segment=tags.list.first())
 
 
 def _compared_column(corpus: Corpus, by: str) -> pl.Expr:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import polars as pl
+import polars.selectors as cs
 
 from tenor.analysis.catalogue import Catalogue
 from tenor.analysis.edits import Edit, applied
@@ -15,7 +16,7 @@ from tenor.analysis.summary import Account, Summary
 from tenor.analysis.unedited import MENTIONS, Unedited
 from tenor.opinions.batch import OPINIONS
 
-ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect")
+ADDED_COLUMNS = ("sentiment", "score", "skipped", "repeat_of", "suspect", "language")
 _OLD_COMPARISON = "The comparison is from before the edits. To renew it, run analyze with --items."
 
 
@@ -45,7 +46,7 @@ def concluded(
     queries = edited.queries
     findings = find(queries, edited.sentences, edited.catalogue, account, checks)
     added = edited.facts.with_columns(suspect=reasons_of(account["rating_scale"]))
-    added = added.select(ADDED_COLUMNS).cast({"sentiment": pl.String, "skipped": pl.String})
+    added = added.select(ADDED_COLUMNS).cast({cs.enum() | cs.categorical(): pl.String})
     reviews = pl.concat([edited.records, added], how="horizontal")
     first = ["row", "text", *ADDED_COLUMNS]
     tables = {

@@ -31,6 +31,12 @@ class Store:
         known = pl.concat([keys.clear(), *(own for _, own in self._batches)])
         return keys.is_in(known.implode())
 
+    def columns(self, names: list[str], keys: pl.Series) -> pl.DataFrame:
+        """A row for each key."""
+        wanted = ["key", *names]
+        held = pl.concat(_read(batch, wanted)[wanted] for batch, _ in self._batches).unique("key")
+        return keys.to_frame().join(held, "key", "left", maintain_order="left").drop("key")
+
     def put(self, results: pl.DataFrame) -> None:
         path = self._folder and self._folder / f"{self._version}-{uuid.uuid4().hex}.parquet"
         if path:

@@ -360,6 +360,8 @@ class Summary(Account, Headline):
     requests: Flagged
     harms: Flagged
     counts: Counts
+    languages: NotRequired[dict[str, int]]
+    """How many of the reviews that were read are in each, the commonest first."""
     skipped: list[Skipped]
     themes: list[Theme]
     alerts: list[Alert]

@@ -19,6 +19,7 @@ from tenor.analysis.queries import Queries
 from tenor.analysis.repeats import repeats_in
 from tenor.analysis.summary import SENTIMENTS
 from tenor.corpus import Corpus
+from tenor.models.language_choice import Languages
 from tenor.parts import Parts, PartsWriter
 
 COMPACT = {"sentiment": pl.Enum(SENTIMENTS), "skipped": pl.Categorical()}
@@ -38,8 +39,8 @@ class Unedited:
     """`row, text`, and the input's other columns."""
     facts: pl.LazyFrame
     """A narrow row for each record, which is all that counting needs: `row, sentiment, score,
-    skipped, repeat_of, rating, date, item, segment, length, copy_of, burst, spree`; `tags` if
-    groups are compared, `version` if there are versions, and `nps` if there is that question.
+    skipped, repeat_of, language, rating, date, item, segment, length, copy_of, burst, spree`;
+    `tags` if groups are compared, `version` if there are versions, and `nps` with that question.
     With a frame it has each text's `digest`, and the `codes` that the input gives it."""
     sentences: pl.LazyFrame
     opinions: pl.LazyFrame
@@ -64,6 +65,7 @@ class Unedited:
 def assembled(
     corpus: Corpus,
     results: Iterable[pl.DataFrame],
+    languages: Languages,
     groups: Groups,
     more_facts: Mapping[str, pl.Expr],
     codes: pl.Series | None,
@@ -76,10 +78,14 @@ def assembled(
     writers = sentences, statements, opinions, signatures = [PartsWriter() for _ in range(4)]
     narrow, before = [], 0
     for (place, records), found in zip(corpus.parts.with_places(), results, strict=True):
+        found = found.with_columns(
+            skipped=pl.coalesce(languages.skipped[place].cast(pl.String), "skipped")
+        )
         facts = records.select(
             "row",
             *found.select("sentiment", "score", "skipped").cast(COMPACT),  # type: ignore[arg-type]
             repeats[place],
+            language=languages.codes[place],
             **roles,
             length=pl.col("text").str.len_bytes(),
         ).with_columns(pl.when(pl.col("user").is_not_null()).then(pl.col("user").hash()))
@@ -92,10 +98,13 @@ def assembled(
             facts["row"],
             *records.select(RECORD),
             repeat=facts["repeat_of"].is_not_null(),
+            language_rank=languages.ranks[place],
             first=before + count.cum_sum() - count,
         )
         sentences.add(_unlisted(found, "sentences"))
-        said = _unlisted(found, "statements", "record", "repeat").with_columns(POOL)
+        said = _unlisted(found, "statements", "record", "repeat", "language_rank").with_columns(
+            POOL
+        )
         key = pl.when(pl.col("vector").is_not_null()).then(pl.struct("vector", "pool").hash(0))
         statements.add(guidance.earlier.filed(said.with_columns(key=key)))
         before += len(said)

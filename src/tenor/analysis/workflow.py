@@ -2,18 +2,20 @@
 
 import os
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
+
+import polars as pl
 
 from tenor import storage
 from tenor.analysis import extraction, format, framing
 from tenor.analysis.catalogue import Themes
 from tenor.analysis.earlier import Earlier, is_same_data
 from tenor.analysis.edits import Edit, edited_themes, extended, in_series
-from tenor.analysis.groups import Groups, grouping
+from tenor.analysis.groups import LANGUAGE, Groups, grouping, groups_by_language, tagged_by_language
 from tenor.analysis.points.finding import Guidance
 from tenor.analysis.promoters import nps_column, nps_in
 from tenor.analysis.result import Result
@@ -23,16 +25,22 @@ from tenor.analysis.summary import Account
 from tenor.analysis.unedited import assembled
 from tenor.analysis.versions import version_column, version_in
 from tenor.corpus import Corpus, Source
-from tenor.errors import InputError
+from tenor.errors import InputError, check_choice
 from tenor.execution.resume import Progress
 from tenor.models.hardware import Hardware
+from tenor.models.language_choice import CHOICES
 from tenor.models.messages import Chat
-from tenor.opinions.model import OpinionModel
+from tenor.opinions.model import OpinionModel, OpinionModels
 from tenor.opinions.running import fixed_text_of
 from tenor.parts import one_ahead
 from tenor.privacy import masked
 from tenor.segmentation.fixed_text import FixedText
-from tenor.statements.model import meaning_model
+from tenor.statements.model import (
+    MeaningModel,
+    meaning_model,
+    multilingual_meaning_model,
+    read_phrases,
+)
 
 Made = TypeVar("Made", bound=Result)
 
@@ -46,7 +54,8 @@ class Settings:
     items: Source | None
     themes: Source | Themes | None
     coded: str | None
-    model: Path
+    model: Path | None
+    languages: str
     sample: int | None
     xlsx: bool
     chat: Chat | None
@@ -54,16 +63,18 @@ class Settings:
     progress: Progress
 
     def __post_init__(self) -> None:
+        check_choice("choice of languages", self.languages, CHOICES)
         if self.xlsx and self.out is None:
             raise InputError("--xlsx needs a folder to write the workbook in. Name one with -o.")
 
 
 def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made]) -> Made:
     """`whole` is what `corpus` is a sample of, if it is one."""
-    groups = grouping(corpus, settings.by, settings.items)
+    is_by_language = groups_by_language(corpus, settings.by)
+    groups = grouping(corpus, None if is_by_language else settings.by, settings.items)
     given, hardware = framing.given(corpus, settings.themes, settings.coded), settings.hardware
     frame, notes = given.frame, given.notes
-    model = OpinionModel.load(settings.model)
+    models = OpinionModels(OpinionModel.load(settings.model) if settings.model else None)
     with ExitStack() as stack:
         output = (
             stack.enter_context(storage.claim(settings.out, format.KIND)) if settings.out else None
@@ -80,27 +91,30 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
             output.check(set(names) - set(keep))
         elif corpus.parts.folders:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="tenor-")))
-        store = Store(folder, extraction.version_of(model, hardware))
-        records = extraction.Records.of(corpus, fixed_text_of(whole, model, hardware))
-        extraction.extract(records, store, model, hardware, settings.progress)
-        results = one_ahead(store.results(records.keys, corpus.parts.heights))
+        store = Store(folder, extraction.version_of(models.english, hardware))
+        choice = settings.languages
+        records = extraction.Records.of(corpus, fixed_text_of(whole, models, choice, hardware))
+        keys, languages = extraction.extract(
+            records, store, models, choice, hardware, settings.progress
+        )
+        results = one_ahead(store.results(keys, corpus.parts.heights))
         earlier = before and _earlier(before, corpus, edits, frame is None)
         del before
-        meaning, versions = meaning_model(), version_column(corpus)
-        read = partial(meaning.phrases, hardware=hardware)
+        is_multilingual, versions = languages.is_read_apart.any(), version_column(corpus)
+        read = partial(read_phrases, hardware=hardware, in_any_language=is_multilingual)
         guidance = Guidance(earlier or Earlier(), frame, read, settings.chat)
         more = {"version": version_in(versions)} if versions else {}
         more |= {"nps": nps_in(nps)} if (nps := nps_column(corpus)) else {}
-        unedited = assembled(corpus, results, groups, more, given.codes, guidance)
+        unedited = assembled(corpus, results, languages, groups, more, given.codes, guidance)
+        if is_by_language:
+            unedited = replace(unedited, facts=tagged_by_language(unedited.facts))
+            groups = replace(groups, by=LANGUAGE)
         edits = in_series(edits, unedited.catalogue.series if earlier or frame else "")
         account = _account(corpus, len(whole), groups, records.fixed)
         account["version_column"], account["nps_column"] = versions, nps
         account["notes"] += notes
         about = {
-            "models": {
-                "opinions": asdict(model.base) | {"weights": model.fingerprint},
-                "themes": asdict(meaning.encoder.base) | {"weights": meaning.fingerprint},
-            },
+            "models": _models_used(models, is_multilingual),
             "settings": {
                 "by": groups.by,
                 "sample": settings.sample,
@@ -114,8 +128,19 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
             analysis.save_to(output, xlsx=settings.xlsx, keep=keep)
             (output.work / "vectors.safetensors").unlink(missing_ok=True)  # kept by format 2
             if not corpus.is_selection:
-                store.keep_only(records.keys)
+                store.keep_only(pl.concat([records.keys, keys.filter(languages.is_read_apart)]))
     return analysis
+
+
+def _models_used(models: OpinionModels, is_multilingual: bool) -> dict[str, dict[str, str]]:
+    used: dict[str, OpinionModel | MeaningModel] = {
+        "opinions": models.english,
+        "themes": meaning_model(),
+    }
+    if is_multilingual:
+        used["multilingual_opinions"] = models.multilingual
+        used["multilingual_themes"] = multilingual_meaning_model()
+    return {job: asdict(m.encoder.base) | {"weights": m.fingerprint} for job, m in used.items()}
 
 
 def _saved(folder: Path) -> State | None:

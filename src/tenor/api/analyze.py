@@ -14,7 +14,6 @@ from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
-from tenor.opinions.model import SHIPPED
 
 if TYPE_CHECKING:
     from tenor.classifiers.labelling import ModelSource
@@ -31,6 +30,7 @@ def analyze(
     themes: Source | Themes | None = None,
     coded: str | None = None,
     model: Folder | None = None,
+    languages: str = "auto",
     classifier: "ModelSource | None" = None,
     llm: str | None = None,
     llm_url: str | None = None,
@@ -48,12 +48,14 @@ def analyze(
         source: A path, a list of texts, or a Polars, pandas or Arrow table.
         out: A folder to save in. Only records that are new to it are read by the model, and its
             edits are kept.
-        by: The column whose groups are compared; by default the product's.
+        by: The column whose groups are compared, or "language"; by default the product's.
         items: A table with a row for each product, for names and for `by`.
         themes: Your own frame: a file or table of themes, an earlier analysis's folder, a list
             of names, or names with lists of terms.
         coded: A column in which some records have your themes, from which the rest are coded.
         model: The folder of an adapted opinion model.
+        languages: "auto" reads other languages than English unless only a handful of records is
+            in them, "all" always does, and "english" never does.
         classifier: A classifier or its folder, whose `label` is added to the reviews.
         llm: A language model to word the names of points and themes. None is needed.
         llm_url: Its OpenAI-compatible endpoint, if it is not to run here.
@@ -73,7 +75,8 @@ def analyze(
         items=items,
         themes=themes,
         coded=coded,
-        model=Path(model) if model else SHIPPED,
+        model=Path(model) if model else None,
+        languages=languages,
         sample=sample,
         xlsx=xlsx,
         chat=open_chat(llm, llm_url, hardware),

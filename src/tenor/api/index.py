@@ -1,13 +1,12 @@
 """An index that can put a question to the opinion model."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from tenor.execution.runner import Tables
-from tenor.opinions.model import OpinionModel
+from tenor.opinions.model import OpinionModels
 from tenor.retrieval.searching import Searchable
 
-_opinion_model = cache(OpinionModel.load)
+_MODELS = OpinionModels()
 
 
 class Index(Searchable):
@@ -16,4 +15,4 @@ class Index(Searchable):
     def _judge(self, texts: Sequence[str]) -> Tables:
         from tenor.opinions.running import opinions_in
 
-        return opinions_in(texts, _opinion_model(), self.hardware)
+        return opinions_in(texts, _MODELS, self.hardware)

@@ -19,8 +19,9 @@ from tenor.classifiers.masked_words import adapt_to_text
 from tenor.classifiers.settings import Epoch, Outcome, Run, Settings
 from tenor.models.checkpoints import Tuned
 from tenor.models.cross_encoder import ENTAILMENT
-from tenor.models.embedder import E5, Embedder
+from tenor.models.embedder import E5, MULTILINGUAL, Embedder
 from tenor.models.hub import HubModel
+from tenor.models.language_choice import needs_multilingual
 from tenor.models.loop import batches_by_length, fit, padded, trainable_encoder
 from tenor.models.tokens import Window, open_framer
 from tenor.models.torch_backend import on_cores
@@ -51,9 +52,15 @@ class Network(torch.nn.Module):
         return self.head(torch.stack([each.mean(0) for each in by_record])).float()
 
 
-def fit_encoder(examples: Examples, settings: Settings, run: Run) -> Outcome:
+def _default_encoder(examples: Examples) -> HubModel:
+    if needs_multilingual(examples.texts.all):
+        return MULTILINGUAL
     # An encoder that has learned entailment already knows how to compare the sides of a pair.
-    base = HubModel.named(settings.model or (ENTAILMENT if examples.texts.sides == 2 else E5))
+    return ENTAILMENT if examples.texts.sides == 2 else E5
+
+
+def fit_encoder(examples: Examples, settings: Settings, run: Run) -> Outcome:
+    base = HubModel.named(settings.model or _default_encoder(examples))
     train, held_out = examples.folds(10)[0]
     sides = [column.to_list() for column in examples.texts.table]
     records = [

@@ -10,7 +10,7 @@ from tenor.classifiers.examples import Examples
 from tenor.classifiers.inputs import Floats, Rows, Texts, by_record
 from tenor.classifiers.linear import Targets
 from tenor.classifiers.settings import Outcome, Run, Settings
-from tenor.models.embedder import Embedder
+from tenor.models.language_choice import embedder_for
 from tenor.privacy import masked_column
 from tenor.stats.vectors import unit
 
@@ -57,7 +57,9 @@ def _unit(values: Floats, sides: int) -> Floats:
 
 
 def fit_neighbours(examples: Examples, settings: Settings, _: Run) -> Outcome:
-    features, values = Embeddings.fit(examples.texts, Embedder.named(settings.model))
+    features, values = Embeddings.fit(
+        examples.texts, embedder_for(examples.texts.all, settings.model)
+    )
     vectors = _unit(values, examples.texts.sides)
     texts = examples.texts.table.select(pl.concat_str(pl.all(), separator="\n")).to_series()
     texts = masked_column(texts)  # they are saved with the model, only to be shown

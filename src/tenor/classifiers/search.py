@@ -21,6 +21,7 @@ from tenor.classifiers.ngrams import NGrams
 from tenor.classifiers.settings import Outcome, Run, Settings
 from tenor.errors import TenorError
 from tenor.models.embedder import E5, EMBEDDER, Embedder
+from tenor.models.language_choice import embedder_for
 from tenor.stats.matrices import unit_rows, with_values
 
 DEFAULT_BUDGET = 120
@@ -108,11 +109,9 @@ class _Search:
             return {"lexicon": lexicon, "tfidf": tfidf}.get(
                 method, [Candidate(method, grams, bayes)]
             )
-        embedders = (
-            [Embedder.named(named)]
-            if named or method == "encoder"
-            else [EMBEDDER, Embedder(E5, query_prefix="query: ")]
-        )
+        embedders = [embedder_for(self.examples.texts.all, named)]
+        if embedders == [EMBEDDER] and not named and method == "auto":
+            embedders.append(Embedder(E5, query_prefix="query: "))
         self.embedders = {Path(each.model.name).name: each for each in embedders}
         cost = 0.3 if self.classes <= _FEW_CLASSES else 1
         alone = [

@@ -11,9 +11,9 @@ from scipy import sparse
 from tenor.classifiers.inputs import Floats, Texts
 from tenor.classifiers.vector_files import read_vectors
 from tenor.errors import InputError
-from tenor.models.embedder import Embedder
 from tenor.models.encoders import encode
 from tenor.models.hub import HubModel, cached_array
+from tenor.models.language_choice import embedder_for
 from tenor.models.tokens import open_framer
 
 _WIDTH, _RANDOM_WIDTH = 256, 100
@@ -57,7 +57,7 @@ def starting_table(
         shape = len(words), _RANDOM_WIDTH
         return Vocabulary(words), np.random.default_rng(seed).normal(0, 0.1, shape).astype("f4")
     if source is None:
-        encoder = Embedder.named(model).model
+        encoder = embedder_for(texts.all, model).model
         assert isinstance(encoder, HubModel)
         name = f"static/{Path(encoder.name).name}-{encoder.revision[:16]}"
         return Vocabulary(subwords=encoder), cached_array(name, lambda: _derived(encoder, texts))

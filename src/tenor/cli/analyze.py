@@ -22,6 +22,9 @@ def analyze(
         str | None, Option(metavar="COL", help="Learn your themes from this column's codes.")
     ] = None,
     model: Annotated[Path | None, Option(metavar="DIR", help="An adapted opinion model.")] = None,
+    languages: Annotated[
+        str, Option(metavar="auto|all|english", help="auto skips a handful of foreign records.")
+    ] = "auto",
     classifier: Annotated[
         Path | None, Option(metavar="DIR", help="Add this classifier's label.")
     ] = None,
@@ -50,6 +53,7 @@ def analyze(
             themes=themes,
             coded=coded,
             model=model,
+            languages=languages,
             classifier=classifier,
             sample=sample,
             xlsx=xlsx,

@@ -67,9 +67,9 @@ def ask(
 
 def _shown(found: dict[str, Any], with_question: bool = False) -> str:
     from tenor.cli.terminal import safe
-    from tenor.report.wording import count, place
+    from tenor.report.wording import answer, count, place
 
-    lines = [found["question"]] * with_question + [found["answer"] or "The documents do not say."]
+    lines = [found["question"]] * with_question + [answer(found)]
     for number, each in enumerate(found["citations"], 1):
         words = "" if found["kind"] == "opinions" else f": “{' '.join(each['text'].split())}”"
         lines.append(f"  [{number}] {place(each)}{words}")

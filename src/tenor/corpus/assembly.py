@@ -56,7 +56,7 @@ def assemble(
         if value and role not in chosen:
             notes.append(f"{option} was not used, since no {role} column was found: see --{role}.")
     others = [name for name in loaded.table.columns if name not in fields]
-    renamed = _new_names(others, {"row", "text", *reserved})
+    renamed = new_names(others, {"row", "text", *reserved})
 
     def assembled(place: slice, part: pl.DataFrame) -> pl.DataFrame:
         texts = [as_strings(part[name]).fill_null("") for name in fields]
@@ -151,7 +151,7 @@ def _joined(texts: Sequence[pl.Series], height: int) -> pl.Series:
     return fields.select(text=joined.fill_null("")).to_series()
 
 
-def _new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]:
+def new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]:
     """Letter case does not tell names apart, because it does not in Excel or SQL."""
     blocked = {name.casefold() for name in taken}
     used = blocked | {name.casefold() for name in columns}
@@ -167,7 +167,7 @@ def _new_names(columns: Sequence[str], taken: Collection[str]) -> dict[str, str]
 
 
 def with_reserved(corpus: Corpus, reserved: Collection[str]) -> Corpus:
-    renamed = _new_names(corpus.other_columns, reserved)
+    renamed = new_names(corpus.other_columns, reserved)
     if not renamed:
         return corpus
     earlier = {old: renamed.get(new, new) for old, new in corpus.renamed.items()}

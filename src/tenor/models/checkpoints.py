@@ -31,7 +31,8 @@ class Checkpoint(Hashable, Protocol):
 class Adapted:
     """A hub model plus low-rank updates (`NAME.up @ NAME.down`) and whole replacements.
 
-    A replacement in int8 has the step of each of its rows in `NAME.step`.
+    A replacement in int8 has the step of each of its rows in `NAME.step`. `NAME.like` holds pairs
+    of rows, of which the first is replaced by the second.
     """
 
     base: HubModel
@@ -60,6 +61,9 @@ class Adapted:
                 # Double precision, so that the int8 weights do not depend on the machine's BLAS.
                 update = value.astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
                 merged[f"{layer}.weight"] = (merged[f"{layer}.weight"] + update).astype(np.float32)
+            elif name.endswith(".like"):
+                rows = merged[name.removesuffix(".like")]
+                rows[value[:, 0]] = rows[value[:, 1]]
             elif not name.endswith((".down", ".step")):
                 merged[name] = value.astype(np.float32) * adapter.get(f"{name}.step", 1)
         return {name: each for name, each in merged.items() if wanted(name)}

@@ -7,11 +7,17 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from tenor.languages.names import UNSPACED
 from tenor.models.checkpoints import Checkpoint, longest_input
 from tenor.models.hub import damaged
+
+# BERT's tokenizer marks the pieces that go on a word. SentencePiece marks those after a space.
+_SPACE = "▁"
+_STANDS_ALONE = rf"(?:[^\pL\pM\pN]|[{UNSPACED}])"
 
 
 @lru_cache(maxsize=8)
@@ -103,15 +109,28 @@ class Words:
     start: NDArray[np.int32]
     end: NDArray[np.int32]
 
+    @property
+    def is_first(self) -> NDArray[np.bool_]:
+        return np.diff(self.text, prepend=-1) > 0
+
 
 class WordPieces:
-    """A BERT tokenizer, whose pieces group into words."""
+    """A tokenizer whose pieces group into words.
+
+    A mark is a word by itself, and so is each piece of a script that is written without spaces.
+    """
 
     def __init__(self, model: Checkpoint) -> None:
         self._tokenizer = open_tokenizer(model)
         self.vocabulary = self._tokenizer.get_vocab()
-        self._continues = np.zeros(len(self.vocabulary), dtype=bool)
-        self._continues[[at for token, at in self.vocabulary.items() if token[:2] == "##"]] = True
+        pieces = pl.Series(list(self.vocabulary)).gather(np.argsort([*self.vocabulary.values()]))
+        self._is_space = (pieces == _SPACE).to_numpy()
+        if self._is_space.any():
+            self._opens = pieces.str.contains(f"^(?:{_SPACE}|{_STANDS_ALONE})").to_numpy()
+            self._closes = pieces.str.contains(f"{_STANDS_ALONE}$").to_numpy()
+        else:
+            self._opens = ~pieces.str.starts_with("##").to_numpy()
+            self._closes = np.zeros_like(self._opens)
 
     def encode(self, texts: Sequence[str]) -> tuple[list[list[int]], list[list[tuple[int, int]]]]:
         """The ids of each text's tokens, and their offsets."""
@@ -121,10 +140,11 @@ class WordPieces:
     def words(self, ids: NDArray[np.intp], offsets: Sequence[list[tuple[int, int]]]) -> Words:
         flat = chain.from_iterable(chain.from_iterable(offsets))
         spans = np.fromiter(flat, np.int32, ids.size * 2).reshape(*ids.shape, 2)
-        opens = ~self._continues[ids]
-        text, token = np.nonzero(opens[:, 1:-1])
-        _, last = np.nonzero(opens[:, 2:])
-        return Words(text, token + 1, spans[text, token + 1, 0], spans[text, last + 1, 1])
+        is_boundary = self._opens[ids[:, 1:]] | self._closes[ids[:, :-1]]
+        is_letters = ~self._is_space[ids[:, 1:-1]]
+        text, first = np.nonzero(is_boundary[:, :-1] & is_letters)
+        _, last = np.nonzero(is_boundary[:, 1:] & is_letters)
+        return Words(text, first + 1, spans[text, first + 1, 0], spans[text, last + 1, 1])
 
 
-open_word_pieces = lru_cache(maxsize=2)(WordPieces)
+open_word_pieces = lru_cache(maxsize=4)(WordPieces)

@@ -7,13 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from tenor import storage
-from tenor.corpus import Source, read, read_table
+from tenor.corpus import Source, read_table
 from tenor.errors import InputError, check_at_least, needs_extra
 from tenor.execution.resume import Progress
 from tenor.models.hardware import Hardware
+from tenor.models.language_choice import ALL, ONLY_ENGLISH, foreign_share
 from tenor.opinions.labels import Row, aspect_sets, f1, labelled_rows
-from tenor.opinions.model import ADAPTER, HEADS, KIND, OpinionModel, save_model
-from tenor.opinions.running import read_opinions
+from tenor.opinions.model import (
+    ADAPTER,
+    HEADS,
+    KIND,
+    SHIPPED,
+    SHIPPED_MULTILINGUAL,
+    OpinionModel,
+    OpinionModels,
+    save_model,
+)
+from tenor.opinions.running import opinions_in
 
 MIN_LABELLED = 10
 
@@ -36,7 +46,8 @@ def adapt_opinions(
         if progress:
             progress(done, total, False)
 
-    shipped = OpinionModel.load()
+    is_multilingual = foreign_share([row["text"] for row in rows]) > 0.5
+    shipped = OpinionModel.load(SHIPPED_MULTILINGUAL if is_multilingual else SHIPPED)
     with storage.claim(Path(out), KIND) as output:
         output.check([ADAPTER, HEADS])
         arrays = adapt(shipped, rows, epochs, on_step)
@@ -77,5 +88,6 @@ def _split(rows: list[Row], held_out: list[Row] | None) -> tuple[list[Row], list
 
 
 def _score(model: OpinionModel, rows: Sequence[Row]) -> float:
-    tables = read_opinions(read([row["text"] for row in rows]), model, Hardware())
+    choice = ALL if model.is_multilingual else ONLY_ENGLISH
+    tables = opinions_in([row["text"] for row in rows], OpinionModels(model), Hardware(), choice)
     return f1(*aspect_sets(tables["opinions"], rows))

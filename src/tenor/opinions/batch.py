@@ -1,6 +1,6 @@
 """The batch function: records in; tables of reviews, sentences and opinions out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,10 @@ from tenor.execution.runner import Tables
 from tenor.languages.english.grammar import BARE_ANSWER
 from tenor.opinions import heads, reviews
 from tenor.opinions.decoding import Opinion, Reading
+from tenor.opinions.neighbours import start_reading
 from tenor.opinions.reader import SentenceReader
 from tenor.segmentation.fixed_text import FixedText
-from tenor.segmentation.records import Column, Sentence, split_record
+from tenor.segmentation.records import Column, Sentence, Split, split_record
 
 # About five seconds of work on two cores, and enough sentences of each length to fill batches.
 BATCH_CHARACTERS = 250_000
@@ -40,8 +41,10 @@ OPINIONS = pl.Schema(
         "field": pl.String,
     }
 )
-# A record's sentences, and the reason for skipping it if there are none.
-Split = tuple[list[Sentence], str | None]
+_REVIEWS = pl.Schema(
+    {"row": pl.Int64(), "skipped": pl.String()}
+    | {"languages": pl.List(pl.String), "chances": pl.List(pl.Float32)}
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Batch:
     field_lengths: list[list[int]]
     fields: tuple[Field, ...]
     fixed: FixedText | None = None
+    languages: list[str] | None = None
+    """For the multilingual model. Without them, only records found to be in English are read."""
 
 
 def cut_batch(corpus: Corpus, first: int, last: int, fixed: FixedText | None = None) -> Batch:
@@ -63,35 +68,36 @@ def cut_batch(corpus: Corpus, first: int, last: int, fixed: FixedText | None = N
 def split_batch(batch: Batch) -> list[Split]:
     fixed = batch.fixed or {}
     columns = [Column(each.stance is not None, fixed.get(each.name, ())) for each in batch.fields]
+    languages: Sequence[str | None] = batch.languages or [None] * len(batch.rows)
     return [
-        split_record(text, lengths, columns)
-        for text, lengths in zip(batch.texts, batch.field_lengths, strict=True)
+        split_record(text, lengths, columns, language)
+        for text, lengths, language in zip(batch.texts, batch.field_lengths, languages, strict=True)
     ]
 
 
 def start_batch(batch: Batch, records: list[Split], reader: SentenceReader) -> Callable[[], Tables]:
     """Hand the batch's sentences to the model. The function returned waits for the tables."""
-    promises = reader.start(each.text for sentences, _ in records for each in sentences)
+    readings = start_reading([each.sentences for each in records], reader)
 
     def finish() -> Tables:
         sentence_rows: list[tuple[Any, ...]] = []
         opinion_rows: list[tuple[Any, ...]] = []
-        for row, text, (found, _) in zip(batch.rows, batch.texts, records, strict=True):
-            for sentence in found:
-                future, place = promises[sentence.text]
+        for row, text, record in zip(batch.rows, batch.texts, records, strict=True):
+            for sentence, alone in zip(record.sentences, readings(record.sentences), strict=True):
                 field = batch.fields[sentence.field]
-                reading = _in_context(future.result()[place], sentence, field)
+                reading = _in_column(alone, sentence, field)
                 sentence_rows.append(_sentence_row(row, sentence, reading))
                 opinion_rows += _opinion_rows(row, text, sentence, reading, field)
         sentences = pl.DataFrame(sentence_rows, SENTENCES, orient="row")
         opinions = pl.DataFrame(opinion_rows, OPINIONS, orient="row")
-        skipped = pl.DataFrame(
-            {"row": batch.rows, "skipped": [reason for _, reason in records]},
-            {"row": pl.Int64, "skipped": pl.String},
-        )
+        about = [
+            (row, skipped, [each.code for each in guesses], [each.chance for each in guesses])
+            for row, (_, skipped, guesses) in zip(batch.rows, records, strict=True)
+        ]
+        accounts = pl.DataFrame(about, _REVIEWS, orient="row")
         scores = reviews.combine(sentences, opinions, reader.model.heads["review.position"])
         return {
-            "reviews": skipped.join(scores, on="row", how="left", maintain_order="left"),
+            "reviews": accounts.join(scores, on="row", how="left", maintain_order="left"),
             "sentences": sentences.drop("weight", "vote").cast({"score": pl.Float32}),
             "opinions": opinions,
         }
@@ -99,7 +105,7 @@ def start_batch(batch: Batch, records: list[Split], reader: SentenceReader) -> C
     return finish
 
 
-def _in_context(reading: Reading, sentence: Sentence, field: Field) -> Reading:
+def _in_column(reading: Reading, sentence: Sentence, field: Field) -> Reading:
     """Apply what the column says ("Disliked: the pillows"), and cover unmarked opinions."""
     if field.stance:
         side = heads.POLARITIES.index(field.stance)

@@ -110,7 +110,7 @@ def decode(
 def _opinions(
     texts: list[str], outputs: Floats, words: Words, gap_bias: Floats, limits: Thresholds
 ) -> list[tuple[int, Opinion]]:
-    opens = words.token == 1
+    opens = words.is_first
     aspects, exact = find_spans(softmax(outputs[:, heads.ASPECT_TAG]), opens, limits.aspect_word)
     aspect_means = span_means(outputs, aspects)
     aspect_signs = softmax(aspect_means[:, heads.ASPECT_POLARITY])

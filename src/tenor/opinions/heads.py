@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 POLARITIES = ("negative", "neutral", "positive")
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
 OUTSIDE, BEGIN, INSIDE = range(3)
-FLAGS = ("subjective", "ironic", "offensive", "request", "harm")
+# An aside has good or bad words that are not the writer's verdict: "They say that it leaks."
+FLAGS = ("subjective", "ironic", "offensive", "request", "harm", "aside")
 
 ASPECT_TAG = slice(0, 3)
 ASPECT_POLARITY = slice(3, 6)
@@ -22,10 +23,10 @@ ASPECT_LINK = slice(12, 44)
 PHRASE_LINK = slice(44, 76)
 LINK_SCALE = 32**-0.5
 SENTIMENT = slice(76, 79)
-FLAG = slice(79, 84)
-WIDTH = 84
+FLAG = slice(79, 85)
+WIDTH = 85
 # Fitted after the rest: how much a sentence counts in its review, and what it adds to its score.
-REVIEW = slice(84, 86)
+REVIEW = slice(85, 87)
 
 _GAPS = np.array([-24, -16, -11, -7, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 12, 17, 25])
 GAP_BUCKETS = len(_GAPS) + 1

@@ -19,7 +19,6 @@ from tenor.corpus.selection import Where, conditions_of
 from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress
 from tenor.models.chat import open_chat
-from tenor.models.embedder import EMBEDDER
 from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
 from tenor.recommenders import format
@@ -187,7 +186,7 @@ class Fitted(ABC):
             model.diversity if diversity is None else diversity,
             allowed,
             self._lifts(context),
-            wanted(model, want, allowed, EMBEDDER) if want is not None else None,
+            wanted(model, want, allowed) if want is not None else None,
         )
         latest = model.catalogue.places(_ids(liked)) if _ids(liked) else None
         names = pl.Series("user", _ids(users) if users is not None else [None], pl.String)

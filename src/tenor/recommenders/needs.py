@@ -5,7 +5,8 @@ import polars as pl
 
 from tenor.errors import InputError
 from tenor.languages.english.words import NEGATION, content_words, stems
-from tenor.models.embedder import Embed
+from tenor.models.embedder import MULTILINGUAL_EMBEDDER
+from tenor.models.language_choice import embedder_for, is_foreign
 from tenor.recommenders.model import Model
 from tenor.segmentation.cleaning import readable
 from tenor.stats import Numbers
@@ -13,9 +14,7 @@ from tenor.stats import Numbers
 _EMBEDDED, _UNRELATED, _STRENGTH = 400, 0.25, 25
 
 
-def wanted(
-    model: Model, want: str, allowed: Numbers | None, embed: Embed
-) -> tuple[Numbers, list[str | None]]:
+def wanted(model: Model, want: str, allowed: Numbers | None) -> tuple[Numbers, list[str | None]]:
     """Each item's lift, which is the mean over the needs between commas, and its best sentence."""
     needs = [each.strip() for each in want.replace(";", ",").split(",") if each.strip()]
     if not needs or not len(model.snippets):
@@ -24,6 +23,7 @@ def wanted(
     said = said if allowed is None else said.filter(allowed[model.snippet_items])
     lower, size = said["text"].str.to_lowercase(), model.histories.catalogue
     lift, best, quotes = np.zeros(size, np.float32), np.zeros(size), list[str | None]([None] * size)
+    embed = MULTILINGUAL_EMBEDDER if is_foreign(want) else embedder_for(model.snippets)
     for need in needs:
         # Only the sentences with the most of the need's rarer words are read for their meaning.
         found = [

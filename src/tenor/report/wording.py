@@ -7,6 +7,7 @@ from typing import Any
 
 from tenor.analysis.summary import NpsScore, Summary
 from tenor.classifiers.summary import Figures
+from tenor.languages.names import ENGLISH, NAMES
 from tenor.report.measures import of_ratings, signed
 
 Item = dict[str, Any]
@@ -97,10 +98,19 @@ def accounting(summary: Summary) -> str:
     parts = [f"{counts['analyzed']:,} of {count(counts['records'], 'record')} analysed"]
     if summary["sampled_from"]:
         parts[0] += f" (a random sample of {summary['sampled_from']:,})"
+    if set(languages := summary.get("languages", {})) - {ENGLISH}:
+        parts.append(_in_languages(languages))
     if counts["repeats"]:
         parts.append(f"{count(counts['repeats'], 'row')} repeated by the export, counted once")
     parts += [f"{each['records']:,} skipped ({each['reason']})" for each in summary["skipped"]]
     return "; ".join(parts) + "."
+
+
+def _in_languages(counts: dict[str, int], most: int = 4) -> str:
+    parts = [f"{number:,} in {NAMES[code]}" for code, number in counts.items()]
+    if len(parts) > most + 1:
+        parts[most:] = [f"{sum(list(counts.values())[most:]):,} in other languages"]
+    return ", ".join(parts)
 
 
 def accuracy(figures: Figures) -> str:
@@ -119,6 +129,12 @@ def most_confused(confusion: list[list[int]], most: int = 16) -> list[int]:
         (-n, a, b) for a, row in enumerate(confusion) for b, n in enumerate(row) if n and a != b
     ]
     return list(dict.fromkeys(at for _, *both in sorted(cells) for at in both))[:most]
+
+
+def answer(found: Item) -> str:
+    if found["kind"] == "passages":
+        return "tenor picks out answers only in English. These passages are the closest."
+    return found["answer"] or "The documents do not say."
 
 
 def place(found: Item) -> str:

@@ -30,7 +30,7 @@ _CONTEXT = 300
 @dataclass(frozen=True)
 class Answer:
     text: str | None = None
-    kind: str | None = None  # span, opinions or generated
+    kind: str | None = None  # span, opinions, generated or passages
     citations: list[dict[str, Any]] = field(default_factory=list)
     withheld: int = 0  # generated sentences that failed their checks
 

@@ -10,12 +10,12 @@ from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
 from tenor.models.messages import Chat
 from tenor.retrieval import extraction
-from tenor.retrieval.answers import Answer
+from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.consensus import SURVEYED, Judge, consensus
 from tenor.retrieval.generation import generated
-from tenor.retrieval.ranking import Hit, relevance
+from tenor.retrieval.ranking import Hit, is_all_english, relevance
 
-_FAVOUR = 10
+_FAVOUR, _PASSAGES = 10, 3
 
 
 class Models(NamedTuple):
@@ -41,9 +41,12 @@ def answer(
         hits = find(" ".join(topic[0]) or question, SURVEYED)
         return consensus(*topic, hits, partial(EMBEDDER, hardware=hardware), judge)
 
+    hits = find(question, extraction.RETRIEVED)
+    if hits and not is_all_english(question, hits):
+        cited = [citation(hit, 0, len(hit["text"])) for hit in hits[:_PASSAGES]]
+        return question, Answer(None, "passages", cited)
     if chat is None and (found := by_opinions()):
         return question, found
-    hits = find(question, extraction.RETRIEVED)
     for hit, value in zip(hits, relevance(question, hits, hardware), strict=True):
         # The user's preferences count as log-odds against all but the most favoured chunk.
         hit["relevance"] = value + _FAVOUR * (hit["favour"] - max(each["favour"] for each in hits))

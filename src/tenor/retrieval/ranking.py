@@ -17,6 +17,7 @@ from tenor.models.cross_encoder import pair_logits
 from tenor.models.embedder import Vectors
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
+from tenor.models.language_choice import is_foreign
 
 if TYPE_CHECKING:
     from tenor.retrieval.store import Store
@@ -26,7 +27,7 @@ RERANKER = HubModel(
 )
 _WORDS_SHARE = 0.55
 _DEPTH, _RERANKED, _ADJUSTED = 300, 20, 50
-_EXPANDED_FROM, _EXPANDED_WORDS = 3, 5
+_EXPANDED_FROM, _EXPANDED_WORDS, _TELLING = 3, 5, 3
 
 Hit = dict[str, Any]
 
@@ -70,12 +71,18 @@ def rank(
     is_adjusted = asked.diversity or asked.recency or asked.weight or votes
     wanted = max(asked.k, _ADJUSTED if is_adjusted else _RERANKED if asked.rerank else 0)
     hits = _hits(store, scores, wanted, bool(asked.diversity))
-    if asked.rerank:
+    if asked.rerank and is_all_english(query, hits):
         for hit, value in zip(hits, relevance(query, hits, hardware), strict=True):
             hit["score"] = float(special.expit(value / 4))
     _adjust(hits, asked, votes)
     hits.sort(key=lambda hit: -hit["score"])
     return _diverse(hits, asked.diversity, asked.k) if asked.diversity else hits[: asked.k]
+
+
+def is_all_english(query: str, hits: Sequence[Hit]) -> bool:
+    """The models that read a query beside a passage know no other language."""
+    best = [hit["text"] for hit in hits[:_TELLING]]
+    return not is_foreign(query) and 2 * sum(map(is_foreign, best)) <= len(best)
 
 
 def relevance(query: str, hits: Sequence[Hit], hardware: Hardware) -> list[float]:

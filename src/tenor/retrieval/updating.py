@@ -17,6 +17,7 @@ from tenor.errors import InputError, check_choice, needs_extra
 from tenor.execution.mapping import map_rows
 from tenor.execution.resume import Progress, SavedBatches
 from tenor.models.hardware import Hardware
+from tenor.models.language_choice import embedder_for
 from tenor.parts import Parts
 from tenor.retrieval.chunking import CHUNKERS
 from tenor.retrieval.embedding import Remote, check_approved, chosen_embedding, embed_batch
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 # There while the table may hold old versions, and so text that has been deleted.
 _UNFINISHED = "unfinished"
-_BATCH_CHARACTERS = 500_000
+_BATCH_CHARACTERS, _SAMPLE = 500_000, 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +70,8 @@ def update(folder: Path, source: Any, settings: Settings) -> Updated:
             plan = plan_table(read(source, **settings.reading), settings.name, state)
         if not (plan.unchanged or plan.dropped or any(each.chunks for each in plan.added)):
             raise InputError("\n".join(plan.problems) or "Found no text to index there.")
+        if state.version is None and not settings.embedder:
+            state = replace(state, embedding=embedder_for(_sample_of(plan)))
         has_leftovers = state.is_first_version or (output.work / _UNFINISHED).exists()
         has_work = plan.added or plan.dropped or has_leftovers
         embedded = _apply(plan, state, output, settings) if has_work else 0
@@ -100,6 +103,11 @@ def _state(folder: Path, chunking: str | None, embedder: str | None, url: str | 
             "Leave those out to keep them, or choose another folder with -o."
         )
     return state
+
+
+def _sample_of(plan: Plan) -> pl.Series:
+    chunks = plan.chunks.finish().select("content")
+    return pl.concat(part["content"].gather_every(len(chunks) // _SAMPLE + 1) for part in chunks)
 
 
 def _apply(plan: Plan, state: State, output: storage.Output, settings: Settings) -> int:

@@ -1,48 +1,89 @@
-"""Tell text in another language from English."""
+"""Tell which language a text is in."""
 
 import re
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import groupby
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from tenor.languages.english.words import STOP_WORDS, TELLING_WORDS, vader_lexicon
+from tenor.languages.names import ENGLISH
 from tenor.segmentation.cleaning import EMOJI
 
-_SAMPLE = 2000
+_SAMPLE, _IDENTIFIED, _LOOKED_UP = 2000, 500, 30
+# A language is likely if it has this much of the likeliest one's chance.
+_LIKELY, _MOST_LIKELY = 0.01, 12
+_WRITTEN_AS = {"nb": "no", "nn": "no"}
+_LETTERS = re.compile(r"[^\s\d!-&(-@]+")
+_HAN = re.compile("[\u4e00-\u9fff]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _WHOLE_WORD = re.compile(r"(?<![\w'])[^\W\d_]+(?:'[^\W\d_]+|(?<=[^\W\d_]{2}))(?!\w)")
 _LATIN = re.compile(r"[a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
 # Some telling words are also Dutch or Polish, or borrowed everywhere; one or two prove nothing.
 _ENGLISH_SHARE = 0.25
-# For short texts. Chosen on English reviews and the training splits of five other languages.
+# Chosen on English reviews and the training splits of five other languages.
 _SHORT, _SURE, _LEAST_ODDS = 8, 3, 0.3
 
 
-def other_language(text: str) -> bool:
+class Guess(NamedTuple):
+    code: str
+    chance: float
+
+
+_SURELY_ENGLISH = (Guess(ENGLISH, 1.0),)
+
+
+def guesses(text: str) -> tuple[Guess, ...]:
+    """The languages that it may be in, the likeliest first."""
     sample = EMOJI.sub(" ", text[:_SAMPLE])
-    words = _WORD.findall(sample.lower())
-    if len(words) <= _SHORT and _has_foreign_words(sample):
-        return True
-    if sum(word in TELLING_WORDS for word in words) >= _ENGLISH_SHARE * len(words):
-        return False
-    letters = "".join(words)
-    if 2 * len(_LATIN.findall(letters)) < len(letters):
-        return True
-    if len(set(words)) < 3:
-        return False
-    # The top label alone calls one short English review in six foreign.
-    return _chances(words)["en"] < 0.001
+    english = _odds_of_english(sample)
+    if english == inf:
+        return _SURELY_ENGLISH
+    chances = _chances(" ".join(_LETTERS.findall(sample.lower())))
+    others = [Guess(_WRITTEN_AS.get(code, code), p) for code, p in chances if code != ENGLISH]
+    likely = [each for each in others[:_MOST_LIKELY] if each.chance >= _LIKELY * others[0].chance]
+    if english < 1:
+        return tuple(likely)
+    return Guess(ENGLISH, english * likely[0].chance), *likely
 
 
-def _has_foreign_words(text: str) -> bool:
-    """A few words are too few for a model of letters alone, so they are also looked up."""
+def other_language(text: str) -> bool:
+    return _odds_of_english(EMOJI.sub(" ", text[:_SAMPLE])) < 1
+
+
+def has_only_english_words(text: str) -> bool:
+    """For a phrase, which is too short to tell more of."""
     words = _WHOLE_WORD.findall(text.lower())
-    evidence = [_evidence(word) for word in words]
-    if min(evidence, default=0) >= 0 or sum(evidence) >= _SURE:
-        return False
-    chances = _chances(words)
-    return chances["en"] / max(chances.values()) * 10 ** sum(evidence) < _LEAST_ODDS
+    return not _is_in_another_script(text) and all(_evidence(word) > 0 for word in words)
+
+
+def _odds_of_english(text: str) -> float:
+    """Against the likeliest other language, by a model of letters and by looking the words up.
+
+    The model alone calls one short English review in six foreign.
+    """
+    if not text.isascii() and _is_in_another_script(text):
+        return 0
+    words = _WORD.findall(text.lower())
+    telling = sum(word in TELLING_WORDS for word in words)
+    if len(words) > _SHORT and telling >= _ENGLISH_SHARE * len(words):
+        return inf
+    evidence = [_evidence(word) for word in _WHOLE_WORD.findall(text.lower())[:_LOOKED_UP]]
+    if min(evidence, default=0) >= 0:
+        return inf
+    # Any long text has English words, by chance or borrowed.
+    weight = sum(evidence) * _SHORT / max(len(evidence), _SHORT)
+    if weight >= _SURE:
+        return inf
+    chances = dict(_chances(" ".join(_LETTERS.findall(text.lower()))))
+    return chances[ENGLISH] / max(chances.values()) * 10**weight / _LEAST_ODDS
+
+
+def _is_in_another_script(text: str) -> bool:
+    """One Chinese character can be a review. One letter among marks is a face: "¯\\_(ツ)_/¯"."""
+    letters = "".join(_WORD.findall(text) or _HAN.findall(text))
+    return 2 * len(_LATIN.findall(letters)) < len(letters)
 
 
 @lru_cache(maxsize=100_000)
@@ -76,8 +117,9 @@ def _opinion_words() -> dict[str, list[str]]:
     return {letter: list(group) for letter, group in groupby(words, key=lambda word: word[0])}
 
 
-def _chances(words: list[str]) -> dict[str, float]:
-    return dict(_identifier().rank(" ".join(words)))
+@lru_cache(maxsize=1)
+def _chances(words: str) -> list[tuple[str, float]]:
+    return _identifier().rank(words[:_IDENTIFIED])
 
 
 @cache

@@ -8,15 +8,18 @@ import polars as pl
 
 from tenor.languages.english.letters import Span, body_spans
 from tenor.languages.english.templates import is_excerpt, is_no_answer, own_words
+from tenor.languages.names import ENGLISH
+from tenor.languages.others.templates import NO_ANSWER
 from tenor.parts import Parts
 from tenor.segmentation.cleaning import Cleaned, clean
 from tenor.segmentation.fixed_text import Fixed, Scores, learn_fixed, own_spans
-from tenor.segmentation.language import other_language
+from tenor.segmentation.language import Guess, guesses
 from tenor.segmentation.sentences import sentence_spans
 
 EMPTY = "no text"
 TEMPLATE = "only template text"
 FOREIGN = "not in English"
+_LONGEST_NO_ANSWER = 40
 _SAMPLE, _LONGEST_SAMPLED = 1_000, 20_000
 # The reader puts a paragraph separator between the messages of a conversation.
 _MESSAGE = re.compile("[^\u2029]+")
@@ -28,6 +31,7 @@ class Sentence(NamedTuple):
     source: Cleaned
     source_at: int  # where the source starts in the record's text
     at: int  # where the sentence starts in the cleaned source
+    is_english: bool
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
         """Where a span of this sentence lies in the record's text as read."""
@@ -43,26 +47,52 @@ class Column(NamedTuple):
     fixed: tuple[Fixed, ...] = ()
 
 
+class Split(NamedTuple):
+    sentences: list[Sentence]
+    skipped: str | None = None
+    """Why there are none."""
+    guesses: tuple[Guess, ...] = ()
+    """Of its language, where that was not given."""
+
+
+class _Stretch(NamedTuple):
+    """Of the writer's own words."""
+
+    text: str
+    field: int
+    source: Cleaned
+    source_at: int
+    at: int
+
+
 def split_record(
-    text: str, field_lengths: Sequence[int], columns: Sequence[Column]
-) -> tuple[list[Sentence], str | None]:
-    """The sentences, and the reason for skipping the record if there are none."""
-    sentences: list[Sentence] = []
+    text: str, field_lengths: Sequence[int], columns: Sequence[Column], language: str | None = None
+) -> Split:
+    """Unless its language is given, that is found, and only a record in English is split."""
+    stretches: list[_Stretch] = []
     at = 0
     for field, length in enumerate(field_lengths):
         if not length:
             continue
         cell = text[at : at + length]
         if not is_excerpt(cell, text[at + length :]):
-            sentences += _own_sentences(cell, at, field, columns[field])
+            stretches += _own_stretches(cell, at, field, columns[field])
         at += length + 1
-    if not sentences:
-        return [], TEMPLATE if clean(text).text.strip() else EMPTY
-    if other_language(" ".join(each.text for each in sentences)):
-        return [], FOREIGN
+    if not stretches:
+        return Split([], TEMPLATE if clean(text).text.strip() else EMPTY)
+    likely = () if language else guesses(" ".join(each.text for each in stretches))
+    if likely and likely[0].code != ENGLISH:
+        return Split([], FOREIGN, likely)
+    language = language or ENGLISH
+    sentences = [
+        Sentence(words[first:last], field, source, source_at, at + first, language == ENGLISH)
+        for words, field, source, source_at, at in stretches
+        for first, last in sentence_spans(words, language)
+    ]
     # An export may hold the pros and the cons, and then both again as the whole review.
     sided = {each.text for each in sentences if columns[each.field].one_sided}
-    return [s for s in sentences if columns[s.field].one_sided or s.text not in sided], None
+    own = [each for each in sentences if columns[each.field].one_sided or each.text not in sided]
+    return Split(own, None, likely)
 
 
 def fixed_text_in(cells: Parts, scores: Scores) -> tuple[Fixed, ...]:
@@ -91,12 +121,16 @@ def _bodies(cell: str) -> Iterator[tuple[Cleaned, int, Span]]:
             yield source, message.start(), span
 
 
-def _own_sentences(cell: str, cell_at: int, field: int, column: Column) -> Iterator[Sentence]:
+def _own_stretches(cell: str, cell_at: int, field: int, column: Column) -> Iterator[_Stretch]:
     fixed = [each for each in column.fixed if each.may_be_in(cell)]
     for source, source_at, span in _bodies(cell):
         for start, end in own_spans(source.text, *span, fixed):
             body = source.text[start:end]
-            if is_no_answer(body, one_sided=column.one_sided):
-                continue
-            for first, last in sentence_spans(body):
-                yield Sentence(body[first:last], field, source, cell_at + source_at, start + first)
+            if body.strip() and not _is_no_answer(body, column):
+                yield _Stretch(body, field, source, cell_at + source_at, start)
+
+
+def _is_no_answer(text: str, column: Column) -> bool:
+    if len(text) < _LONGEST_NO_ANSWER and (match := NO_ANSWER.fullmatch(text)):
+        return column.one_sided or not match["faults"]
+    return is_no_answer(text, one_sided=column.one_sided)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import sentencex
 
 from tenor.languages.english.grammar import BEFORE_A_NAME, NOT_AFTER_AN_ABBREVIATION, PAUSES
+from tenor.languages.names import ENGLISH
 from tenor.segmentation.cleaning import EMOJI, EMOJI_CLOSE, EMOJI_OPEN
 
 # No text has more tokens than UTF-8 bytes, so this keeps a sentence under the encoder's 512.
@@ -14,13 +15,15 @@ MAX_BYTES = 400
 
 # Breaks that reviewers make and sentencex does not see. Each match ends where a sentence starts.
 _INFORMAL_BREAK = re.compile(
-    rf"\.(?:(?<=[a-zA-Z]{{3}}\.)(?<=.{NOT_AFTER_AN_ABBREVIATION}\.)"
-    r"|(?<=[a-z)] \.)|(?<=\bit\.)) +(?=[a-zA-Z])"
-    r"|[.!?](?<=[a-z)][.!?])(?=[A-Z][a-z]|[IA][ '])"
+    r"[.!?](?<=[a-z)][.!?])(?=[A-Z][a-z]|[IA][ '])"
     r"|[!?] +(?=[a-zA-Z])|[!?]{2}(?=[a-zA-Z])"
     rf"|(?:\.\.|[…{EMOJI_CLOSE}]) *(?=[A-Z])"
     r"|[:;]-?[()DP] +(?=[A-Z])"
     r"|\n(?![a-z])|\n(?<=[.!?\n]\n)"
+)
+_INFORMAL_IN_ENGLISH = re.compile(
+    rf"\.(?:(?<=[a-zA-Z]{{3}}\.)(?<=.{NOT_AFTER_AN_ABBREVIATION}\.)"
+    rf"|(?<=[a-z)] \.)|(?<=\bit\.)) +(?=[a-zA-Z])|{_INFORMAL_BREAK.pattern}"
 )
 # Some sites strip all punctuation, which leaves a capital as the only sign of a new sentence.
 _BARE_BREAK = re.compile(r"\b([a-z]+|\d+) (?=[A-Z][a-z])")
@@ -29,12 +32,13 @@ _PUNCTUATION = re.compile(r"[.!?,]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
+def sentence_spans(text: str, language: str = ENGLISH) -> list[tuple[int, int]]:
     """Spans in order, which together hold every character that is not white space."""
     breaks = {0, len(text)}
-    breaks.update(found["start_index"] for found in sentencex.get_sentence_boundaries("en", text))
-    breaks.update(match.end() for match in _INFORMAL_BREAK.finditer(text))
-    if len(text) >= _BARE_LENGTH and not _PUNCTUATION.search(text):
+    breaks.update(each["start_index"] for each in sentencex.get_sentence_boundaries(language, text))
+    informal = _INFORMAL_IN_ENGLISH if language == ENGLISH else _INFORMAL_BREAK
+    breaks.update(match.end() for match in informal.finditer(text))
+    if language == ENGLISH and len(text) >= _BARE_LENGTH and not _PUNCTUATION.search(text):
         found = _BARE_BREAK.finditer(text)
         breaks.update(match.end() for match in found if match[1] not in BEFORE_A_NAME)
 

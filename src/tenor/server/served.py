@@ -16,7 +16,7 @@ from tenor.errors import InputError
 from tenor.execution.runner import Tables
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
-from tenor.opinions.model import OpinionModel
+from tenor.opinions.model import OpinionModel, OpinionModels
 from tenor.opinions.running import opinions_in
 
 
@@ -41,7 +41,7 @@ class Served:
         open_chat(chat.get("llm"), chat.get("llm_url"), hardware)
         for folder in folders:
             served._open(folder, storage.read_manifest(folder)["kind"], embedder_url)
-        served.opened.setdefault("opinion model", OpinionModel.load())
+        served.opened.setdefault("opinion model", OpinionModels())
         return served
 
     def _open(self, folder: Path, kind: str, embedder_url: str | None) -> None:
@@ -55,7 +55,8 @@ class Served:
             self.opened[kind] = self.index_in(folder, embedder_url)
             self.opened[kind].check()
         elif kind == "opinion model":
-            self.opened[kind], self.opinion_folder = OpinionModel.load(folder), folder
+            self.opened[kind] = OpinionModels(OpinionModel.load(folder))
+            self.opinion_folder = folder
         elif kind in ("classifier", "recommender"):
             self.opened[kind] = (opened if kind == "classifier" else Recommender.open)(folder)
         else:

@@ -9,13 +9,16 @@ import polars as pl
 
 from tenor.languages.english.grammar import BETWEEN_STATEMENTS, LEADING_JOINER, UNFINISHED
 from tenor.languages.english.words import STOP_WORDS
-from tenor.opinions.batch import Batch, Split
+from tenor.languages.names import UNSPACED
+from tenor.opinions.batch import Batch
 from tenor.segmentation.passages import passage_bounds
-from tenor.segmentation.records import Sentence
+from tenor.segmentation.records import Sentence, Split
 from tenor.statements.heads import KINDS
 from tenor.statements.reader import BETWEEN, Core, PassageReader
 
 _WORD = re.compile(r"\S+")
+# Outside English, a phrase is taken to go on if nothing parts its cores. In Chinese a space does.
+_RUNS_ON = re.compile(f"(?:(?<![{UNSPACED}]) )?")
 CUT = pl.Schema(
     {"row": pl.Int64, "sentence": pl.Int64, "field": pl.Int32}
     | dict.fromkeys(("start", "end", "core_start", "core_end"), pl.Int32)
@@ -33,8 +36,8 @@ def start_cutting(
     """
     passages = [
         (row, passage, BETWEEN.join(each.text for each in passage))
-        for row, (sentences, _) in zip(batch.rows, records, strict=True)
-        for passage in _passages(sentences)
+        for row, record in zip(batch.rows, records, strict=True)
+        for passage in _passages(record.sentences)
     ]
     promises = reader.start(text for *_, text in passages)
 
@@ -62,19 +65,23 @@ def _passages(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
 def _rows(
     row: int, number: int, sentence: Sentence, cores: list[Core]
 ) -> Iterator[tuple[Any, ...]]:
-    cores = finished(sentence.text, cores)
-    for core, span in zip(cores, statement_spans(sentence.text, cores), strict=True):
+    cores = finished(sentence.text, cores, is_english=sentence.is_english)
+    spans = statement_spans(sentence.text, cores, is_english=sentence.is_english)
+    for core, span in zip(cores, spans, strict=True):
         places = *sentence.locate(*span), *sentence.locate(core.start, core.end)
         chances = core.salience, core.follows, core.verdict
         yield row, number, sentence.field, *places, *chances, *core.kinds, core.vector
 
 
-def finished(sentence: str, cores: list[Core]) -> list[Core]:
+def finished(sentence: str, cores: list[Core], *, is_english: bool = True) -> list[Core]:
     """A core that stops in the middle of a phrase takes in the next, and the longer one speaks."""
     whole = cores[:1]
     for core in cores[1:]:
         last = whole[-1]
-        is_unfinished = UNFINISHED.search(sentence, last.start, last.end)
+        if is_english:
+            is_unfinished = UNFINISHED.search(sentence, last.start, last.end)
+        else:
+            is_unfinished = _RUNS_ON.fullmatch(sentence, last.end, core.start)
         if is_unfinished and not BETWEEN_STATEMENTS.search(sentence, last.end, core.start):
             longer = max(last, core, key=lambda each: each.end - each.start)
             whole[-1] = longer._replace(start=last.start, end=core.end)
@@ -83,12 +90,16 @@ def finished(sentence: str, cores: list[Core]) -> list[Core]:
     return whole
 
 
-def statement_spans(sentence: str, cores: Sequence[Core]) -> Iterator[tuple[int, int]]:
+def statement_spans(
+    sentence: str, cores: Sequence[Core], *, is_english: bool = True
+) -> Iterator[tuple[int, int]]:
     """The sentence is shared out among its cores, at the last break between each two."""
     start = 0
     for core, following in pairwise(cores):
         breaks = list(BETWEEN_STATEMENTS.finditer(sentence, core.end, following.start))
-        cut = breaks[-1].start() if breaks else _lead_in(sentence, core.end, following.start)
+        cut = breaks[-1].start() if breaks else core.end
+        if is_english and not breaks:
+            cut = _lead_in(sentence, core.end, following.start)
         yield start, core.end + len(sentence[core.end : cut].rstrip(" ,;\n"))
         joiner = LEADING_JOINER.match(sentence, cut, following.start)
         start = joiner.end() if joiner else cut

@@ -13,6 +13,7 @@ KIND = pl.Enum(KINDS)
 # What the opinion model's score and its flag for requests add to the meaning model's log-odds.
 SCORE_WEIGHT, REQUEST_WEIGHT = 2.0, 1.0
 _STANCE_WEIGHT, _BACKGROUND_WEIGHT = 10.0, 1.6
+_OWN_VERDICT = 0.3
 SALIENT = 0.5
 
 
@@ -24,7 +25,9 @@ def settled(
     A statement that is background, or a step in a story, has no vector. `clarity` is how surely
     it makes a point of its kind.
     """
-    own = sentences.select("sentiment", "score", "request", "offensive", "harm")[cut["sentence"]]
+    own = sentences.select("sentiment", "score", "request", "offensive", "harm", "aside")[
+        cut["sentence"]
+    ]
     stance = pl.Series([each.stance for each in fields], dtype=pl.String).gather(cut["field"])
     # The opinion model has already weighed a column's side against the words of the answer.
     answers = own["sentiment"].eq_missing(stance).to_numpy()
@@ -38,6 +41,10 @@ def settled(
     logits[:, REQUEST] += REQUEST_WEIGHT * own["request"].to_numpy()
     logits[np.ix_(answers & (score < 0), [COMPLAINT, REQUEST])] += _STANCE_WEIGHT
     logits[answers & (score > 0), PRAISE] += _STANCE_WEIGHT
+    # The meaning model cannot tell whose an opinion is, so beside an aside it needs a second.
+    is_aside = own["aside"].to_numpy() & ~answers
+    logits[is_aside & (score > -_OWN_VERDICT), COMPLAINT] = -np.inf
+    logits[is_aside & (score < _OWN_VERDICT), PRAISE] = -np.inf
 
     kind = logits.argmax(1)
     side = np.select([kind == COMPLAINT, kind == PRAISE], [-score, score], 0.5)

@@ -45,7 +45,7 @@ class PassageReader(BackgroundReader[list[Core]]):
         if not len(words.text):
             return found
         number, sentence_start = _sentences_of(texts, words)
-        opens = (words.token == 1) | (number != np.roll(number, 1))
+        opens = words.is_first | (number != np.roll(number, 1))
         tags = softmax(outputs[words.text, words.token, heads.TAG])
         # "Can't" and "check-in" are several words to the model, and are never cut.
         is_attached = ~opens & (words.start == np.roll(words.end, 1)) & _is_joiner(texts, words)

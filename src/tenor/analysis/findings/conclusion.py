@@ -62,6 +62,7 @@ def find(
             sentences=height(sentences),
             opinions=height(queries.all_opinions),
         ),
+        "languages": _languages(queries),
         "skipped": cast(list[Skipped], by_reason.to_dicts()),
         **evidence.headline(levels),
         "points": evidence.describe_points(levels, compared.get("point_comparison"), quoter),
@@ -82,6 +83,11 @@ def find(
     themes = evidence.with_shares(evidence.with_summaries(levels.themes, described), frame)
     tables = {"points": levels.points, "themes": themes, "suspects": suspects, **trends, **compared}
     return Findings(tables, as_json(summary))
+
+
+def _languages(queries: Queries) -> dict[str, int]:
+    counts = run(queries.reviews().group_by(pl.col("language").cast(pl.String)).len().drop_nulls())
+    return dict(counts.sort("len", "language", descending=[True, False]).iter_rows())
 
 
 def _compare(

@@ -11,6 +11,7 @@ import polars as pl
 from tenor.analysis.points.grouping import Group
 from tenor.languages.english.grammar import BEFORE_A_DETAIL, DROPPED_FROM_A_NAME, PERSONAL
 from tenor.languages.english.words import content_words, stems
+from tenor.languages.names import UNSPACED
 from tenor.opinions.decoding import sigmoid
 from tenor.privacy import masked
 from tenor.segmentation.cleaning import EMOJI, clean
@@ -18,15 +19,26 @@ from tenor.statements.model import Read
 
 MOST_WORDS, _LEAST_WORDS = 10, 3
 _WORD = re.compile(r"[^\W\d_]+")
+_COUNTS_AS_A_WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|[^\s{UNSPACED}]+")
 _MEMBERS_READ, _CANDIDATES = 150, 24
 # Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
 _CLEAN_WEIGHT, _USUAL_WEIGHT = 0.5, 0.07
 
 
-def wordings(members: pl.DataFrame) -> list[str]:
-    """Their cores as plain text. None has a personal detail or bad language."""
+def showable(members: pl.DataFrame) -> pl.DataFrame:
+    """Those without a personal detail or bad language, and in one language: English if any are."""
     fit = members.filter(~pl.col("private"), ~pl.col("offensive"))
-    cores = fit.head(_MEMBERS_READ).select("quote", "start", "core_start", "core_end").iter_rows()
+    return fit.filter(pl.col("language_rank") == pl.col("language_rank").min())
+
+
+def is_in_english(shown: pl.DataFrame) -> bool:
+    return (shown["language_rank"] == 0).any()
+
+
+def wordings(members: pl.DataFrame) -> list[str]:
+    """The cores of those that may be shown, as plain text."""
+    fit = showable(members).head(_MEMBERS_READ)
+    cores = fit.select("quote", "start", "core_start", "core_end").iter_rows()
     return [
         text for quote, at, start, end in cores if (text := _plain(quote[start - at : end - at]))
     ]
@@ -34,7 +46,8 @@ def wordings(members: pl.DataFrame) -> list[str]:
 
 def _plain(core: str) -> str:
     words = EMOJI.sub(" ", clean(core).text).split()
-    text = re.sub(r"^[^\w$£€]+|[^\w%]+$", "", " ".join(words))
+    # Indian and Thai words may end in a vowel sign, which is no letter.
+    text = re.sub(r"^[^\w$£€]+|[^\w%\u0900-\u0963\u0970-\u109f]+$", "", " ".join(words))
     text = re.sub(r"[!?.]{2,}|!", ",", text) if text.count('"') % 2 == 0 else text.replace('"', "")
     return text if text.count("(") == text.count(")") else re.sub("[()]", "", text)
 
@@ -63,14 +76,15 @@ def point_names(groups: Sequence[Group], taken: set[str], read: Read) -> list[st
 
 def _candidates(group: Group) -> dict[str, float]:
     """Each with the merit that its words give it. A brand, a name or a typo is an unusual word."""
-    said = wordings(group.members)
+    said, is_english = wordings(group.members), is_in_english(showable(group.members))
     writers = Counter(word for text in said for word in stems(content_words(text)))
     spelling = _spellings(said)
     merits: dict[str, float] = {}
     times = Counter[str]()
     for rank, text in enumerate(said):
         spelled = _WORD.sub(lambda word: spelling[word[0].lower()], text)
-        for name in dict.fromkeys(as_name(each, group.code) for each in _with_starts(spelled)):
+        forms = _as_headlines(spelled) if is_english else [spelled]
+        for name in dict.fromkeys(as_name(each, group.code) for each in forms):
             times[name] += 1
             if name not in merits:
                 shares = [max(writers[word], 1) for word in stems(content_words(name))] or [1]
@@ -82,18 +96,23 @@ def _candidates(group: Group) -> dict[str, float]:
     return dict(Counter(merits).most_common(_CANDIDATES))
 
 
-def _with_starts(text: str) -> list[str]:
+def _as_headlines(text: str) -> list[str]:
     """One writer's "Room smelled awful after the rain" may name the point without its detail."""
     starts = (text[: each.start()] for each in BEFORE_A_DETAIL.finditer(text))
-    return [text, *(each for each in starts if len(each.split()) >= _LEAST_WORDS)]
+    forms = text, *(each for each in starts if len(each.split()) >= _LEAST_WORDS)
+    return [DROPPED_FROM_A_NAME.sub("", each) or each for each in forms]
 
 
 def _oddness(name: str, group: Group) -> float:
-    length = len(name.split())
+    length = len(_words(name))
     odd = 0.5 * name.endswith("…") + 0.3 * (length == 1) + 0.02 * max(length - 7, 0)
     # An amount or a date is one writer's own.
     odd += 0.1 * (not group.code and any(map(str.isdigit, name)))
     return odd + 0.04 * bool(PERSONAL.search(name))
+
+
+def _words(text: str) -> list[re.Match[str]]:
+    return list(_COUNTS_AS_A_WORD.finditer(text))
 
 
 def _spellings(texts: list[str]) -> dict[str, str]:
@@ -114,8 +133,9 @@ def _spellings(texts: list[str]) -> dict[str, str]:
 
 
 def as_name(text: str, code: str | None = None) -> str:
-    words = (DROPPED_FROM_A_NAME.sub("", text) or text).split()
-    name = " ".join(words[:MOST_WORDS]) + "…" * (len(words) > MOST_WORDS)
+    name, words = " ".join(text.split()), _words(text)
+    if len(words) > MOST_WORDS:
+        name = name[: _words(name)[MOST_WORDS - 1].end()] + "…"
     if code:
         spelled = rf"(?i)\b{'[-_ ]?'.join(code)}\b"
         name, found = re.subn(spelled, lambda match: match[0].upper(), name)

@@ -10,10 +10,9 @@ import polars as pl
 from tenor.analysis.catalogue import OVERALL, Point, Themes
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.grouping import Group
-from tenor.analysis.points.naming import wordings
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import as_term
-from tenor.analysis.themes.naming import theme_names
+from tenor.analysis.themes.naming import headings_in, theme_names
 from tenor.statements.model import Read, meaning_model
 from tenor.statements.vectors import vectors_of
 from tenor.stats.linkage import cluster
@@ -68,9 +67,7 @@ def under_found_themes(
         for at in (at for at in members if at not in settled):
             themes[at] = themes[settled[(subjects[settled] @ subjects[at]).argmax()]]
     unnamed.sort(key=lambda members: -weights[members].sum())
-    said = [
-        [text for at in members for text in wordings(groups[at].members)] for members in unnamed
-    ]
+    said = [headings_in([groups[at].members for at in members]) for members in unnamed]
     centres = [unit(weights[members] ** 2 @ topics[members]) for members in unnamed]
     aspects = set(sample["aspect"].drop_nulls().str.to_lowercase())
     names = theme_names(said, centres, aspects, set(earlier.lasting_themes), read)

@@ -2,6 +2,8 @@
 
 import re
 
+from tenor.languages.names import UNSPACED
+
 NOT_AFTER_AN_ABBREVIATION = "".join(
     rf"(?<!\b(?i:{word}))"
     for word in ("mrs", "etc", "lbs", "inc", "min", "max", "vol", "prof", "dept", "approx")
@@ -10,13 +12,15 @@ BEFORE_A_NAME = frozenset(
     "a an the this my our new old of to in at on by for from with near and or called".split()
 )
 # Where to cut a sentence that is too long, from best to worst.
-PAUSES = ("\n", "; ", ".", " but ", ", ", " and ", " ")
+PAUSES = ("\n", "; ", ".", " but ", ", ", " and ", *",、،", " ")
 CLAUSE_BREAK = re.compile(
-    r"[,;:()](?:\s|$)|\s[-–—(]+\s*|\b(?:but|however|although|though|whereas|except)\b,?", re.I
+    rf"[,;:()](?:\s|$|(?=[{UNSPACED}]))|[、،]|\s[-–—(]+\s*"
+    r"|\b(?:but|however|although|though|whereas|except)\b,?",
+    re.I,
 )
 # Between two statements of one sentence, and what the second does not start with.
 BETWEEN_STATEMENTS = re.compile(rf"(?:,? (?:and|so|&)(?= )|{CLAUSE_BREAK.pattern})", re.I)
-LEADING_JOINER = re.compile(r"(?:[\s,;:()&–—-]|\b(?:and|but|so|however)\b)+", re.I)
+LEADING_JOINER = re.compile(r"(?:[\s,、،;:()&–—-]|\b(?:and|but|so|however)\b)+", re.I)
 # No statement ends so: "Hardly any space for my".
 UNFINISHED = re.compile(
     r"(?i)\b(?:the|an?|my|our|your|their|I|we|they|of|to|with|very|is|was|are|were|no)$"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from tenor.languages.others.letters import FAREWELLS, GREETINGS
+
 Span = tuple[int, int]
 
 _NAME = r"[A-ZÀ-Þ][\w'’.-]*(?: (?:[A-ZÀ-Þ][\w'’.-]*|van|von|de|der|da|la)){0,3}"
@@ -10,8 +12,9 @@ _ADDRESSEE = (
     rf"(?:(?:(?i:there|all|everyone|folks|guys|again|sirs?|madam|or|and|the|team|support|"
     rf"help ?desk|customer|service|care)|{_NAME})[ /]?){{0,4}}"
 )
+_HELLO = f"hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|{GREETINGS}"
 _GREETING = re.compile(
-    rf"\s*(?:(?i:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day))\b ?"
+    rf"\s*(?:(?i:{_HELLO})\b ?"
     rf"(?:{_ADDRESSEE}(?:[,:]|[.!]? *\n)|(?i:there|all|team)?[.!])"
     r"|(?i:to whom it may concern)[,:]?)\s*"
 )
@@ -25,7 +28,7 @@ _COURTESY = re.compile(
 )
 _FORMAL = (
     r"(?:with )?(?:(?:best|kind|kindest|warm|warmest|thanks (?:and|&)) )?regards|best wishes|"
-    r"(?:yours )?sincerely(?: yours)?|yours (?:faithfully|truly)|respectfully"
+    rf"(?:yours )?sincerely(?: yours)?|yours (?:faithfully|truly)|respectfully|{FAREWELLS}"
 )
 _INFORMAL = (
     r"(?:many )?thanks?(?: you)?(?: again| so much| a lot| in advance)?"
@@ -101,7 +104,7 @@ _BARE_SIGNATURE = re.compile(
 )
 # Nearly every review lacks all of these, and is then spared the searches above.
 _MAY_BE_A_LETTER = re.compile(
-    r"\n|^\W*(?:hi|hello|hey|dear|greetings|good [made]|to whom)|regards|sincerely|wishes|wrote:|"
+    rf"\n|^\W*(?:{_HELLO}|to whom)|regards|sincerely|wishes|wrote:|"
     r"sent from|sent:|original message|confidential|intended|(?:response|reply) from"
 )
 

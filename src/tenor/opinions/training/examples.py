@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tenor.languages.names import ENGLISH
 from tenor.models.tokens import WordPieces
 from tenor.opinions import heads
 from tenor.segmentation.cleaning import Cleaned, clean
@@ -40,12 +41,12 @@ def unlabelled(sentence: str, pieces: WordPieces) -> Example:
 
 
 def from_spans(row: Mapping[str, Any], pieces: WordPieces, *, phrases: bool) -> Iterator[Example]:
-    """An example for each sentence of a row with `text`, `aspects` and maybe `implicit`.
+    """One for each sentence of a row with `text`, `aspects`, maybe `implicit` and `language`.
 
     `phrases` says whether the row's source marks opinion words, so that their absence counts.
     """
     cleaned = clean(row["text"])
-    for start, end in sentence_spans(cleaned.text):
+    for start, end in sentence_spans(cleaned.text, row.get("language") or ENGLISH):
         example = unlabelled(cleaned.text[start:end], pieces)
         if len(example.words):
             _label(example, row, _original_spans(example, cleaned, start), phrases)

@@ -15,6 +15,8 @@ from tenor.models.loop import batches_by_length, fit, padded
 from tenor.opinions import heads
 from tenor.opinions.training.examples import Example
 
+# Pairs of tokens that the model cannot tell apart, such as two nationalities.
+LIKE_WORDS = "embeddings.word_embeddings.weight.like"
 MAX_CONVENTIONS = 16
 _TOKENS_A_SENTENCE = 20
 # Aspect tag, aspect polarity, phrase tag, phrase polarity.
@@ -23,9 +25,9 @@ _LINK_WEIGHT = 0.5
 
 
 class Network(torch.nn.Module):
-    def __init__(self, base: HubModel, rank: int) -> None:
+    def __init__(self, base: HubModel, rank: int, frozen_layers: int = 0) -> None:
         super().__init__()
-        self.encoder = adaptable_encoder(base, rank)
+        self.encoder = adaptable_encoder(base, rank, frozen_layers)
         width = self.encoder.config.hidden_size
         self.heads = torch.nn.Linear(width, heads.WIDTH)
         self.gap_bias = torch.nn.Parameter(torch.zeros(heads.GAP_BUCKETS))
@@ -42,6 +44,12 @@ class Network(torch.nn.Module):
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         for name, parameter in self.tensors().items():
             parameter.data.copy_(torch.from_numpy(arrays[name]))
+        self.make_alike(arrays)
+
+    def make_alike(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        if LIKE_WORDS in arrays:
+            words, likes = self.encoder.get_input_embeddings().weight.data, arrays[LIKE_WORDS]
+            words[likes[:, 0].tolist()] = words[likes[:, 1].tolist()]
 
     def states(self, ids: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         """Each token's state, padded, and the mean state of each sentence."""

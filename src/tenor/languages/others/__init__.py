@@ -1,0 +1,1 @@
+"""What little tenor has to be told of the languages that its multilingual models read."""

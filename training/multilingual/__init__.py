@@ -1,0 +1,1 @@
+"""Training the opinion model for other languages than English."""
