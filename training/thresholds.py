@@ -28,7 +28,8 @@ ENGLISH_SETS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
 MULTILINGUAL_SETS = [(f"semeval16-{each}",) for each in ("es", "fr", "nl", "ru")]
 MULTILINGUAL_SETS += [("restaurants-de",)]
 # Set by reading what is flagged in reviews: a flag that is mostly wrong is worse than none.
-SURE_FLAGS = {"ironic": 0.5, "harm": 0.5}
+SURE_FLAGS = {"ironic": 0.9, "harm": 0.7}
+SURE_IN_OTHER_LANGUAGES = {"ironic": 0.9, "harm": 0.9}
 
 
 class Validation:
@@ -74,7 +75,8 @@ def fit_thresholds(model: OpinionModel, groups: list[tuple[str, ...]], data: Pat
     for name, values, sets_of, own in searches:
         tried = [replace(limits, **{name: value}) for value in values]
         limits = max(tried, key=lambda each: validation.mean_f1(sets_of, own, each))
-    flags = dict.fromkeys(FLAGS, 0.5) | SURE_FLAGS
+    flags = dict.fromkeys(FLAGS, 0.5)
+    flags |= SURE_IN_OTHER_LANGUAGES if model.is_multilingual else SURE_FLAGS
     flags |= {flag: _flag_threshold(validation, flag) for flag in ("subjective", "offensive")}
     return replace(
         limits,

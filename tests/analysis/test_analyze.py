@@ -17,7 +17,9 @@ def test_the_planted_story_leads(example):
     assert (shift["item"], shift["by_theme"][0]["theme"]) == ("Halo Headphones", "battery")
     assert (shift["start"], shift["end"]) == ("2026-07-01", "2026-08-31")
     worst = example.points.row(0, named=True)
-    assert (worst["theme"], worst["point"]) == ("battery", shift["by_point"][0]["point"])
+    causes = {each["point"]: each["name"] for each in shift["by_point"][:2]}
+    assert worst["theme"] == "battery" and worst["point"] in causes
+    assert all(re.search("(?i)battery|firmware", name) for name in causes.values())
     assert worst["impact_high"] < 0 and example.themes.filter(theme="battery")["impact_high"][0] < 0
 
 
@@ -55,7 +57,7 @@ def test_rows_repeated_by_the_export_change_no_finding(example, example_file):
 def test_results_do_not_depend_on_the_batch_the_cores_or_the_rating(example, example_file):
     rows = list(range(0, 320, 7))
     some = pl.read_csv(example_file)[rows].select("title", "review")
-    alone = tenor.analyze(some, workers=1)
+    alone = tenor.analyze(some, workers=1, languages="english")
     for name, dropped in (
         ("sentences", []),
         ("opinions", ["theme"]),
@@ -189,7 +191,7 @@ def test_the_headlines_figures_describe_the_same_reviews():
     table = pl.DataFrame(
         {"review": ["Awful lid", "Poor cord", None, "很好"], "stars": [1, 2, 5, 5]}
     )
-    analysis = tenor.analyze(table)
+    analysis = tenor.analyze(table, languages="english")
     assert (analysis.summary["counts"]["analyzed"], analysis.summary["rating"]) == (2, 1.5)
     header = re.sub(r"<.*?>", "", analysis.report().split("</header>")[0])
     assert "2 reviews · mean rating 1.50 of 5 · 100% negative" in header

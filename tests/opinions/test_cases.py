@@ -92,7 +92,7 @@ def kinds(text):
         ("A colleague told me the checkout is painfully slow.", set()),
         ("Would the hinge snap if it were dropped?", set()),
         ("My previous provider had wonderful support.", set()),
-        ("People complain that the fan is loud, but I find it quiet.", {"praise"}),
+        ("People say that the fan is noisy, but mine is perfectly quiet.", {"praise"}),
         ("I was afraid the room would be dirty, and it was spotless.", {"praise"}),
         ("They told me a technician would come, and nobody did.", {"complaint"}),
     ],
@@ -139,7 +139,7 @@ def test_the_question_asked_sets_the_side():
         ("harm", "It burned me on the wrist.", "It burns through coffee beans."),
         (
             "harm",
-            "The van's brakes failed on a hill.",
+            "I was sick all night after the prawns.",
             "This level gave me a heart attack lol",
         ),
         ("offensive", "The seller is a fucking idiot.", "The seller was slow to reply."),

@@ -13,6 +13,7 @@ from tenor.segmentation.cleaning import EMOJI_CLOSE, EMOJI_OPEN
 
 Floats = NDArray[np.floating[Any]]
 Span = tuple[int, int]
+_MEANT_ILL = -0.5
 
 
 @dataclass(frozen=True)
@@ -88,12 +89,16 @@ def decode(
     """`outputs` is sentences by tokens by heads."""
     means = outputs.mean(1)
     chances = softmax(means[:, heads.SENTIMENT])
+    scores = chances[:, heads.POSITIVE] - chances[:, heads.NEGATIVE]
+    flags = sigmoid(means[:, heads.FLAG]) > limits.flags
+    # Having learned irony from tweets, the model finds it in warm praise too.
+    flags[:, heads.FLAGS.index("ironic")] &= scores < _MEANT_ILL
     readings = [
         Reading(*values, [])
         for values in zip(
             chances.argmax(1).tolist(),
-            (chances[:, heads.POSITIVE] - chances[:, heads.NEGATIVE]).tolist(),
-            (sigmoid(means[:, heads.FLAG]) > limits.flags).tolist(),
+            scores.tolist(),
+            flags.tolist(),
             means[:, heads.REVIEW].tolist(),
             strict=True,
         )
