@@ -10,6 +10,7 @@ from tenor.models.hub import HubModel
 from tenor.opinions.decoding import Thresholds
 from tenor.opinions.model import KIND, Arrays, OpinionModel, save_model
 from training.flag_heads import fit_flag_heads
+from training.irony_head import fit_irony_head
 from training.review_score import fit_review_score
 from training.thresholds import fit_thresholds
 
@@ -30,4 +31,6 @@ def finish_model(
     arrays = {**arrays, **{name: np.zeros(shape, np.float32) for name, shape in shapes.items()}}
     arrays |= fit_flag_heads(save(arrays, Thresholds()), data)
     model = save(arrays, Thresholds())
+    if not model.is_multilingual:
+        model = save(arrays := arrays | fit_irony_head(model, data), Thresholds())
     save(arrays | fit_review_score(model, data), fit_thresholds(model, sets, data))

@@ -28,7 +28,7 @@ ENGLISH_SETS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
 MULTILINGUAL_SETS = [(f"semeval16-{each}",) for each in ("es", "fr", "nl", "ru")]
 MULTILINGUAL_SETS += [("restaurants-de",)]
 # Set by reading what is flagged in reviews: a flag that is mostly wrong is worse than none.
-SURE_FLAGS = {"ironic": 0.9, "harm": 0.7}
+SURE_FLAGS = {"ironic": 0.7, "harm": 0.7}
 SURE_IN_OTHER_LANGUAGES = {"ironic": 0.9, "harm": 0.9}
 
 
