@@ -11,6 +11,7 @@ from tenor.opinions.training.imitation import blend, judge
 from tenor.opinions.training.network import Network
 from training import mix
 from training.distillation import with_own_rules
+from training.splits import DMASTE
 from training.teacher import retokenise
 
 RATE = 6e-4
@@ -18,7 +19,7 @@ MODEL_LABELLED = {"written": 4, "rated": 4, "hard-cases": 2, "emoji": 0.5}
 REPLAYED = {
     "semeval14-restaurants": 3,
     "semeval14-laptops": 4,
-    **{f"dmaste-{each}": 1.5 for each in ("beauty", "electronics", "fashion", "home")},
+    **dict.fromkeys(DMASTE, 1.5),
     "aste-v2-14res": 3,
     "aste-v2-14lap": 2,
     "semeval16-restaurants": 0.5,
@@ -33,9 +34,8 @@ REPLAYED = {
     "unlabelled": 0.4,
     "spliced": 1.5,
 }
-_DMASTE = [name for name in REPLAYED if name.startswith("dmaste")]
 TEACHER_PASSES = {"semeval14-restaurants": 3, "semeval14-laptops": 5, "aste-v2-14res": 1}
-TEACHER_PASSES |= dict.fromkeys(_DMASTE, 1.5)
+TEACHER_PASSES |= dict.fromkeys(DMASTE, 1.5)
 SPLICED = {"semeval14-laptops": 9_000, "semeval14-restaurants": 4_000}
 _TAUGHT = ("semeval14-restaurants", "semeval14-laptops", "mabsa-laptop", "unlabelled", "spliced")
 _TEACHERS_SHARE = 0.6

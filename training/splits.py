@@ -10,6 +10,7 @@ from pathlib import Path
 from tenor.segmentation.cleaning import clean
 from tenor.segmentation.sentences import sentence_spans
 
+DMASTE = ("dmaste-beauty", "dmaste-electronics", "dmaste-fashion", "dmaste-home")
 UNSEEN_DOMAINS = ("dmaste-book", "dmaste-toy")
 ONLY_MEASURE = ("app-maalej", "complaint-tweets", "rated-fr-insurers")
 # Sets that lack a test or validation split lend one, chosen by a hash of the text:

@@ -19,9 +19,8 @@ from tenor.opinions.labels import aspect_sets, f1
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
 from training.scores import FLAG_SETS, triplet_sets
-from training.splits import split
+from training.splits import DMASTE, split
 
-DMASTE = ("dmaste-beauty", "dmaste-electronics", "dmaste-fashion", "dmaste-home")
 TRIPLETS = [("aste-v2-14res",), DMASTE]
 # The groups of sets on which each model's aspects are judged.
 ENGLISH_SETS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]

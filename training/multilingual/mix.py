@@ -7,12 +7,12 @@ from tenor.models.embedder import MULTILINGUAL
 from tenor.models.tokens import open_word_pieces
 from tenor.opinions.training.examples import Example
 from training import mix
+from training.splits import DMASTE
 
 # Restaurant reviews, written and labelled in each language.
 NATIVE = (*(f"semeval16-{each}" for each in ("es", "fr", "nl", "ru", "tr")), "restaurants-de")
 # Machine translations of English sets, into nine languages.
 TRANSLATED = tuple(f"mabsa-{each}-multi" for each in ("hotel", "food", "coursera", "phone"))
-DMASTE = tuple(f"dmaste-{each}" for each in ("beauty", "electronics", "fashion", "home"))
 
 TEACHER = dict.fromkeys(NATIVE, 3) | dict.fromkeys(DMASTE, 0.2)
 TEACHER |= {"semeval16-restaurants": 2, "mabsa-hotel-multi": 0.3, "mabsa-food-multi": 0.2}

@@ -78,10 +78,12 @@ class Records:
             if is_due[place].any():
                 due, keys = part.filter(is_due[place]), self.keys[place].filter(is_due[place])
                 bounds = batch_bounds(due.field_lengths.sum(1), BATCH_CHARACTERS)
+                codes = None
+                if self.languages:
+                    codes = self.languages.given(place).filter(is_due[place])
                 for first, last in pairwise(bounds):
                     batch = cut_batch(due, first, last, self.fixed)
-                    if self.languages:
-                        codes = self.languages.given(place).filter(is_due[place])
+                    if codes is not None:
                         batch = replace(batch, languages=codes[first:last].to_list())
                     yield batch, keys[first:last]
 

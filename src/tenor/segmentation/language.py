@@ -40,7 +40,7 @@ def guesses(text: str) -> tuple[Guess, ...]:
     english = _odds_of_english(sample)
     if english == inf:
         return _SURELY_ENGLISH
-    chances = _chances(" ".join(_LETTERS.findall(sample.lower())))
+    chances = _chances(sample)
     others = [Guess(_WRITTEN_AS.get(code, code), p) for code, p in chances if code != ENGLISH]
     likely = [each for each in others[:_MOST_LIKELY] if each.chance >= _LIKELY * others[0].chance]
     if english < 1:
@@ -76,7 +76,7 @@ def _odds_of_english(text: str) -> float:
     weight = sum(evidence) * _SHORT / max(len(evidence), _SHORT)
     if weight >= _SURE:
         return inf
-    chances = dict(_chances(" ".join(_LETTERS.findall(text.lower()))))
+    chances = dict(_chances(text))
     return chances[ENGLISH] / max(chances.values()) * 10**weight / _LEAST_ODDS
 
 
@@ -118,8 +118,9 @@ def _opinion_words() -> dict[str, list[str]]:
 
 
 @lru_cache(maxsize=1)
-def _chances(words: str) -> list[tuple[str, float]]:
-    return _identifier().rank(words[:_IDENTIFIED])
+def _chances(text: str) -> list[tuple[str, float]]:
+    """The likeliest first. The last is kept, since `guesses` asks twice of one text."""
+    return _identifier().rank(" ".join(_LETTERS.findall(text.lower()))[:_IDENTIFIED])
 
 
 @cache

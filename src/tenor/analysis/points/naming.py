@@ -133,9 +133,9 @@ def _spellings(texts: list[str]) -> dict[str, str]:
 
 
 def as_name(text: str, code: str | None = None) -> str:
-    name, words = " ".join(text.split()), _words(text)
-    if len(words) > MOST_WORDS:
-        name = name[: _words(name)[MOST_WORDS - 1].end()] + "…"
+    name = " ".join(text.split())
+    if len(words := _words(name)) > MOST_WORDS:
+        name = name[: words[MOST_WORDS - 1].end()] + "…"
     if code:
         spelled = rf"(?i)\b{'[-_ ]?'.join(code)}\b"
         name, found = re.subn(spelled, lambda match: match[0].upper(), name)
