@@ -1,67 +1,89 @@
 """What the student learns from: labels and the teacher's judgements, blended."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from tenor.models.embedder import E5
+from tenor.models.tokens import open_word_pieces
 from tenor.opinions import heads
 from tenor.opinions.training.examples import Example
 from tenor.opinions.training.imitation import blend, judge
 from tenor.opinions.training.network import Network
-from training import mix, teacher
+from training import hard_cases, mix, teacher, unlabelled
+from training.splicing import spliced
+from training.splits import DMASTE
 
-# The share of each large source that the teacher judges. It judges all of the others.
-JUDGED = {
-    "mams-atsa": 0.4,
-    "oats-coursera": 0.35,
-    "oats-finefood": 0.35,
-    "oats-hotels": 0.35,
-    "subj": 0.6,
-    "tweeteval-offensive": 0.5,
-}
-# Passes over the judged examples. One, where none is given.
+# The student's passes over what the teacher has judged. The largest come first.
 PASSES = {
-    "semeval14-restaurants": 5,
-    "semeval14-laptops": 5,
-    "dmaste-beauty": 2,
-    "dmaste-electronics": 2,
-    "dmaste-fashion": 2,
-    "dmaste-home": 2,
-    "aste-v2-14res": 3,
+    "unlabelled": 2.2,
+    "spliced": 2.5,
+    "written": 3,
+    "rated": 4,
+    "sst5": 2,
+    "hard-cases": 3,
+    "look-alikes": 5,
+    "subj": 2,
+    "tweeteval-offensive": 2,
+    **dict.fromkeys(DMASTE, 3),
+    "semeval14-restaurants": 7,
+    "semeval14-laptops": 7,
+    "aste-v2-14res": 4,
     "aste-v2-14lap": 2,
     "semeval16-restaurants": 2,
-    "dynasent-r1": 3,
-    "dynasent-r2": 3,
+    "dynasent-r1": 4,
+    "dynasent-r2": 4,
     "tweeteval-irony": 2,
-    "written": 4,
-    "hard-cases": 4,
-    "unlabelled": 1.5,
+    "mabsa-laptop": 3,
+    "device": 1.5,
+    **dict.fromkeys(("mams-atsa", "oats-coursera", "oats-finefood", "oats-hotels"), 1),
+    **dict.fromkeys(("mabsa-phone", "mabsa-sight", "emoji"), 1),
 }
 # Further passes on the labels alone, which cost the teacher no time.
-LABELS_ALONE = {"mams-atsa": 1, "tweeteval-offensive": 0.4}
-TRUST = 0.5
-# The teacher knows least about requests, harms and plain complaints, which these sources teach.
-TRUST_IN_WRITTEN = 0.8
+LABELS_ALONE = {"mams-atsa": 0.5, "tweeteval-offensive": 0.4, "subj": 0.7}
+# The share of each large source that the teacher judges. It judges all of the others.
+_JUDGED = {"mams-atsa": 0.3, "subj": 0.5, "tweeteval-offensive": 0.3}
+_JUDGED |= dict.fromkeys(("oats-coursera", "oats-finefood", "oats-hotels"), 0.25)
+_JUDGED |= dict.fromkeys(("mabsa-phone", "mabsa-sight"), 0.5)
+_SPLICED = {"semeval14-laptops": 8_000, "semeval14-restaurants": 5_000}
+_MODEL_LABELLED = ("written", "rated", "emoji", "hard-cases", "look-alikes")
+_TRUST, _TRUST_IN_MARKS, _TRUST_IN_SENTIMENT = 0.5, 0.6, 0.9
+_ASIDE = heads.FLAGS.index("aside")
+# A teacher finds irony in sincere praise and harm in broken things, so it has no say in these.
 _DOUBTED = [heads.FLAGS.index(flag) for flag in ("ironic", "harm")]
 
 
-def targets(network: Network, name: str, examples: list[Example]) -> list[Example]:
-    examples = mix.sample({name: examples}, {name: JUDGED.get(name, 1)}, seed=1)
+def judged_by(network: Network, data: Path, name: str) -> list[Example]:
+    examples = mix.sample({name: _source(data, name)}, {name: _JUDGED.get(name, 1)}, seed=1)
     judged = judge(network, [teacher.retokenise(example) for example in examples])
-    trust = TRUST_IN_WRITTEN if name in ("written", "emoji", "hard-cases") else TRUST
-    blended = []
-    for labelled, judgement in zip(examples, judged, strict=True):
-        blended.append(example := blend(with_own_rules(labelled), judgement, trust))
-        # Having learned irony from tweets, a model finds it in sincere praise, and finds harm in
-        # broken things. So where there is even a presumption on these, it stands.
-        for flag in _DOUBTED:
-            if 0 < (known := labelled.flags[flag].sum()) < 1:
-                example.flags[flag] = labelled.flags[flag] / known
-    return blended
+    blended = _with_model_labels if name in _MODEL_LABELLED else _with_public_labels
+    return [blended(*pair) for pair in zip(examples, judged, strict=True)]
 
 
-def with_own_rules(example: Example) -> Example:
-    """Where a source marks spans by other rules, the teacher says where they are."""
-    if not example.convention:
-        return example
-    words = example.words.copy()
-    words[:, heads.ASPECT_TAG] = words[:, heads.PHRASE_TAG] = 0
-    return replace(example, words=words, links=[])
+def _source(data: Path, name: str) -> list[Example]:
+    pieces = open_word_pieces(E5)
+    if name == "spliced":
+        return [each for pair in _SPLICED.items() for each in spliced(data, *pair, pieces)]
+    if name == "unlabelled":
+        return unlabelled.pool(data, pieces)
+    if name == "hard-cases":
+        return hard_cases.examples(data, pieces)
+    return mix.source(data, E5, name)
+
+
+def _with_public_labels(labelled: Example, judged: Example) -> Example:
+    if labelled.convention:
+        # Where a source marks spans by other rules, the teacher says where they are.
+        words = labelled.words.copy()
+        words[:, heads.ASPECT_TAG] = words[:, heads.PHRASE_TAG] = 0
+        labelled = replace(labelled, words=words, links=[])
+    example = blend(labelled, judged, _TRUST)
+    example.flags[_DOUBTED] = labelled.flags[_DOUBTED]
+    return example
+
+
+def _with_model_labels(labelled: Example, judged: Example) -> Example:
+    # The teacher would mark the words of an aside as an opinion.
+    example = blend(labelled, judged, 1 if labelled.flags[_ASIDE, 1] else _TRUST_IN_MARKS)
+    is_given = labelled.flags.any(1)
+    example.flags[is_given] = labelled.flags[is_given]
+    return replace(example, sentiment=blend(labelled, judged, _TRUST_IN_SENTIMENT).sentiment)

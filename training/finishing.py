@@ -29,8 +29,9 @@ def finish_model(
     width = arrays["heads.weight"].shape[1]
     shapes = {"review.weight": (2, width), "review.bias": 2, "review.position": 3}
     arrays = {**arrays, **{name: np.zeros(shape, np.float32) for name, shape in shapes.items()}}
-    arrays |= fit_flag_heads(save(arrays, Thresholds()), data)
     model = save(arrays, Thresholds())
+    from_tweets = ("ironic", "offensive") if model.is_multilingual else ("offensive",)
+    model = save(arrays := arrays | fit_flag_heads(model, from_tweets, data), Thresholds())
     if not model.is_multilingual:
         model = save(arrays := arrays | fit_irony_head(model, data), Thresholds())
     save(arrays | fit_review_score(model, data), fit_thresholds(model, sets, data))

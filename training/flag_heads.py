@@ -3,6 +3,7 @@
 The network learns these from whole tweets, but a text is flagged if any of its sentences is.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ PENALTIES = (3e-3, 1e-2, 3e-2, 0.1, 0.3)
 ORDINARY_REVIEWS, ORDINARY_WEIGHT = 3000, 2
 
 
-def fit_flag_heads(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
+def fit_flag_heads(model: OpinionModel, flags: Sequence[str], data: Path) -> dict[str, np.ndarray]:
     def encoded(texts: list[str]) -> tuple[torch.Tensor, torch.Tensor]:
         found = [(at, each) for at, text in enumerate(texts) for each in sentences(text)]
         return torch.from_numpy(mean_states(model, [each for _, each in found])), torch.tensor(
@@ -36,7 +37,7 @@ def fit_flag_heads(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
     written = [*written_rows(), *labelled_rows(data)]
     shared = encoded([row["text"] for row in written]), encoded(ordinary)
     weight, bias = model.heads["heads.weight"].copy(), model.heads["heads.bias"].copy()
-    for flag in ("ironic", "offensive"):
+    for flag in flags:
         name, label = FLAG_SETS[flag]
         parts = [
             [row for row in split(data, name, "train") if key(row["text"]) not in held_out(data)],

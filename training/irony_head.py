@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from tenor.opinions import heads
 from tenor.opinions.model import OpinionModel
 from tenor.segmentation.cleaning import clean
+from training import hard_cases
 from training.rated import labelled_rows
 from training.review_score import mean_states
 from training.written import written_rows
@@ -21,7 +22,7 @@ _THINNED = 4
 
 
 def fit_irony_head(model: OpinionModel, data: Path) -> dict[str, np.ndarray]:
-    rows = list(labelled_rows(data))
+    rows = [*labelled_rows(data), *hard_cases.rows(data)]
     rows += [
         row
         for at, row in enumerate(written_rows())

@@ -3,45 +3,46 @@
 import random
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from tenor.models.tokens import WordPieces
+from tenor.models.hub import HubModel
+from tenor.models.tokens import WordPieces, open_word_pieces
 from tenor.opinions import heads
 from tenor.opinions.training.examples import Example, from_spans, unlabelled
 from tenor.segmentation.cleaning import clean
 from training.rated import labelled_rows
-from training.splits import held_out, key, split
-from training.written import emoji_rows, native_rows, translated_rows, written_rows
+from training.splits import DMASTE, held_out, key, split
+from training.written import emoji_rows, look_alike_rows, native_rows, translated_rows, written_rows
 
-# Passes over each source in one run. Under 1 is a sample.
-PASSES = {
-    "semeval14-restaurants": 4,
-    "semeval14-laptops": 4,
-    "dmaste-beauty": 2,
-    "dmaste-electronics": 2,
-    "dmaste-fashion": 2,
-    "dmaste-home": 2,
-    "aste-v2-14res": 3,
-    "aste-v2-14lap": 2,
-    "semeval16-restaurants": 1,
-    "mams-atsa": 0.4,
-    "oats-coursera": 0.2,
-    "oats-finefood": 0.2,
-    "oats-hotels": 0.3,
-    "mabsa-laptop": 0.6,
-    "mabsa-phone": 0.3,
-    "mabsa-sight": 0.2,
-    "device": 0.4,
-    "sst5": 1,
-    "dynasent-r1": 2,
-    "dynasent-r2": 2,
-    "subj": 0.35,
-    "tweeteval-irony": 2,
-    "tweeteval-offensive": 0.5,
-    "written": 4,
-    "emoji": 1,
+# The passes of the English teacher and of its student over each source. Under 1 is a sample.
+_PASSES = {
+    "semeval14-restaurants": (3.5, 4),
+    "semeval14-laptops": (5, 4),
+    **dict.fromkeys(DMASTE, (1.5, 2)),
+    "aste-v2-14res": (2, 3),
+    "aste-v2-14lap": (1, 2),
+    "semeval16-restaurants": (0.5, 1),
+    "mams-atsa": (0.2, 0.7),
+    "oats-coursera": (0.1, 0.3),
+    "oats-finefood": (0.1, 0.3),
+    "oats-hotels": (0.1, 0.3),
+    "mabsa-laptop": (0.5, 1),
+    "mabsa-phone": (0.15, 0.3),
+    "mabsa-sight": (0.15, 0.2),
+    "device": (0.3, 0.6),
+    "sst5": (0.5, 1),
+    "dynasent-r1": (1.5, 2),
+    "dynasent-r2": (1.5, 2),
+    "subj": (0.2, 0.7),
+    "tweeteval-irony": (0.5, 1.5),
+    "tweeteval-offensive": (0.15, 0.7),
+    "written": (1.2, 3),
+    "rated": (1.2, 2),
+    "emoji": (0.3, 1),
 }
+TEACHER = {name: passes for name, (passes, _) in _PASSES.items()}
+WARM = {name: passes for name, (_, passes) in _PASSES.items()}
 # These mark spans by other rules than SemEval-2014 and DMASTE, which the model follows.
 OTHER_RULES = (
     *("semeval16-restaurants", "mams", "oats", "mabsa-laptop", "mabsa-phone", "mabsa-sight"),
@@ -71,10 +72,14 @@ _CUES = {
 }
 
 
-def labelled(
-    data: Path, pieces: WordPieces, names: Iterable[str] = PASSES
-) -> dict[str, list[Example]]:
-    return {name: usable(data, _examples(data, name, pieces)) for name in names}
+@cache
+def source(data: Path, base: HubModel, name: str) -> list[Example]:
+    """In the tokens of `base`."""
+    return usable(data, _examples(data, name, open_word_pieces(base)))
+
+
+def drawn(data: Path, base: HubModel, passes: dict[str, float], seed: int) -> list[Example]:
+    return sample({name: source(data, base, name) for name in passes}, passes, seed)
 
 
 def usable(data: Path, examples: Iterable[Example]) -> list[Example]:
@@ -86,17 +91,18 @@ def usable(data: Path, examples: Iterable[Example]) -> list[Example]:
 
 
 def sample(sources: dict[str, list[Example]], passes: dict[str, float], seed: int) -> list[Example]:
-    choose, drawn = random.Random(seed), []
+    choose, examples = random.Random(seed), []
     for name, count in passes.items():
         whole, share = divmod(count, 1)
-        drawn += sources[name] * int(whole)
-        drawn += choose.sample(sources[name], int(share * len(sources[name])))
-    return drawn
+        examples += sources[name] * int(whole)
+        examples += choose.sample(sources[name], int(share * len(sources[name])))
+    return examples
 
 
 def _examples(data: Path, name: str, pieces: WordPieces) -> Iterator[Example]:
     model_labelled = {
         "written": written_rows,
+        "look-alikes": look_alike_rows,
         "translated": translated_rows,
         "native": native_rows,
         "emoji": partial(emoji_rows, 1200),

@@ -19,7 +19,8 @@ NAMES, NATIONALITIES = (
     (_LISTS / f"{name}.txt").read_text().split() for name in ("names", "nationalities")
 )
 GENDERS = [line.split() for line in (_LISTS / "genders.txt").read_text().splitlines()]
-_TIMES_FILLED = 4
+_TIMES_FILLED = 8
+_MADE_UP = 0.7
 
 
 def alike(vocabulary: Mapping[str, int]) -> Arrays:
@@ -40,4 +41,12 @@ def filled(text: str, choose: random.Random) -> Iterator[str]:
     words = {"NAME": NAMES, "NATION": [*NATIONALITIES, *["Polish"] * 5]}
     placeholder = re.compile(r"\b(?:NAME|NATION)\b")
     for _ in range(_TIMES_FILLED if placeholder.search(text) else 1):
-        yield placeholder.sub(lambda match: choose.choice(words[match[0]]), text)
+        yield placeholder.sub(lambda match: _one_like(words[match[0]], choose), text)
+
+
+def _one_like(words: list[str], choose: random.Random) -> str:
+    """Often the start of one word and the end of another, since no list has everyone."""
+    first, second = choose.sample(words, 2)
+    if choose.random() >= _MADE_UP:
+        return first
+    return first[: choose.randint(2, 4)] + second[choose.randint(1, len(second) - 1) :]

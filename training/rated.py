@@ -24,16 +24,23 @@ def rated_half(data: Path, name: str, *, held_out: bool = False) -> list[dict]:
     return [row for row in rows if row["text"] and in_first_half(row["text"]) != held_out]
 
 
+def _sentences_of_half(data: Path, *, held_out: bool) -> set[str]:
+    rows = (row for name in RATED for row in rated_half(data, name, held_out=held_out))
+    return {each for row in rows for each in sentences(row["text"])}
+
+
+@cache
+def tested_sentences(data: Path) -> frozenset[str]:
+    """The keys of those in the halves that only measure."""
+    return frozenset(map(key, _sentences_of_half(data, held_out=True)))
+
+
 @cache
 def _by_checksum(data: Path) -> dict[str, str]:
-    def all_sentences(held_out: bool) -> set[str]:
-        rows = (row for name in RATED for row in rated_half(data, name, held_out=held_out))
-        return {each for row in rows for each in sentences(row["text"])}
-
     films = (row["text"] for row in split(data, "imdb", "train") if len(row["text"]) < 750)
-    own = all_sentences(False) | {each for text in films for each in sentences(text)}
-    tested = set(map(key, all_sentences(True)))
-    return {checksum(each): each for each in sorted(own) if key(each) not in tested}
+    own = _sentences_of_half(data, held_out=False)
+    own |= {each for text in films for each in sentences(text)}
+    return {checksum(each): each for each in sorted(own) if key(each) not in tested_sentences(data)}
 
 
 def labelled_rows(data: Path, *, validation: bool = False) -> Iterator[dict]:

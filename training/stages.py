@@ -2,16 +2,21 @@
 
 import argparse
 import gc
-from collections.abc import Callable, Mapping
+import pickle
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import FileLock, Timeout
 from safetensors.numpy import load_file, save_file
 
 from tenor.models.adapters import to_arrays
 from tenor.opinions.training.examples import Example
 from tenor.opinions.training.network import Network, train
+from tenor.storage import write_whole
 
 
 def reporter() -> Callable[[int, int, float], None]:
@@ -37,6 +42,20 @@ def train_and_save(
     checkpoint = stem.with_suffix(".pt")
     train(network, [examples], rate, tokens=tokens, checkpoint=checkpoint, on_step=reporter())
     save_file(to_arrays(network.tensors()), stem.with_suffix(".safetensors"))
+
+
+def judge_each(names: Iterable[str], judged: Callable[[str], list[Example]], work: Path) -> None:
+    """Several processes can share this: each takes the next source that none is at or has done."""
+    for name in names:
+        path = work / f"judged-{name}.pickle"
+        with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=0):
+            if not path.exists():
+                write_whole(path, partial(Path.write_bytes, data=pickle.dumps(judged(name))))
+                print("judged", name, flush=True)
+
+
+def judgements(names: Iterable[str], work: Path) -> dict[str, list[Example]]:
+    return {name: pickle.loads((work / f"judged-{name}.pickle").read_bytes()) for name in names}
 
 
 def run_stages(stages: Mapping[str, Callable[[Path, Path], None]], about: str | None) -> None:

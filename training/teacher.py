@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from tokenizers import Tokenizer
 
 from tenor.models.hub import HubModel
@@ -42,6 +43,10 @@ def retokenise(example: Example) -> Example:
         starts.append(len(text))
         text, previous = text + word, word
     encoding = _tokenizer().encode(text)
-    ends = [end for _, end in encoding.offsets[:-1]]
-    first_tokens = np.searchsorted(ends, starts, side="right")
-    return replace(example, ids=encoding.ids, first_tokens=first_tokens)
+    return in_tokens(example, encoding.ids, encoding.offsets, starts)
+
+
+def in_tokens(example: Example, ids: list[int], offsets: list, starts: ArrayLike) -> Example:
+    """`starts` are those of its words, in the text that the tokens' `offsets` are into."""
+    ends = [end for _, end in offsets[:-1]]
+    return replace(example, ids=ids, first_tokens=np.searchsorted(ends, starts, side="right"))

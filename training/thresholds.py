@@ -18,6 +18,8 @@ from tenor.opinions.heads import FLAGS
 from tenor.opinions.labels import aspect_sets, f1
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
+from training import hard_cases
+from training.rated import labelled_rows
 from training.scores import FLAG_SETS, triplet_sets
 from training.splits import DMASTE, split
 
@@ -26,9 +28,10 @@ TRIPLETS = [("aste-v2-14res",), DMASTE]
 ENGLISH_SETS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
 MULTILINGUAL_SETS = [(f"semeval16-{each}",) for each in ("es", "fr", "nl", "ru")]
 MULTILINGUAL_SETS += [("restaurants-de",)]
-# Set by reading what is flagged in reviews: a flag that is mostly wrong is worse than none.
-SURE_FLAGS = {"ironic": 0.7, "harm": 0.7}
-SURE_IN_OTHER_LANGUAGES = {"ironic": 0.9, "harm": 0.9}
+# A flag that is mostly wrong is worse than none, so these are set by how often they are right.
+RARE_FLAGS, LEAST_PRECISION = ("ironic", "harm"), 0.8
+# No real text is labelled for them in other languages.
+SURE_IN_OTHER_LANGUAGES = 0.9
 
 
 class Validation:
@@ -42,6 +45,9 @@ class Validation:
 
     def run(self, names: tuple[str, ...], limits: Thresholds) -> tuple[dict, list[dict]]:
         rows = [row for name in names for row in split(self._data, name, "dev")]
+        return self.tables(rows, limits), rows
+
+    def tables(self, rows: list[dict], limits: Thresholds) -> dict:
         corpus = tenor.read([row["text"] for row in rows])
         with feeding_threads(usable_cores()) as threads:
             reader = SentenceReader(replace(self._model, thresholds=limits), threads, Hardware())
@@ -49,7 +55,7 @@ class Validation:
             batch = cut_batch(corpus, 0, len(corpus))
             if self._model.is_multilingual:
                 batch = replace(batch, languages=[row.get("language", ENGLISH) for row in rows])
-            return start_batch(batch, split_batch(batch), reader)(), rows
+            return start_batch(batch, split_batch(batch), reader)()
 
     def __call__(self, ids: list[list[int]]) -> np.ndarray:
         if (batch := str(ids)) not in self._states:
@@ -75,7 +81,10 @@ def fit_thresholds(model: OpinionModel, groups: list[tuple[str, ...]], data: Pat
         tried = [replace(limits, **{name: value}) for value in values]
         limits = max(tried, key=lambda each: validation.mean_f1(sets_of, own, each))
     flags = dict.fromkeys(FLAGS, 0.5)
-    flags |= SURE_IN_OTHER_LANGUAGES if model.is_multilingual else SURE_FLAGS
+    flags |= dict.fromkeys(RARE_FLAGS, SURE_IN_OTHER_LANGUAGES)
+    if not model.is_multilingual:
+        rows = [*hard_cases.rows(data, validation=True), *labelled_rows(data, validation=True)]
+        flags |= {flag: _precise_threshold(validation, flag, rows) for flag in RARE_FLAGS}
     flags |= {flag: _flag_threshold(validation, flag) for flag in ("subjective", "offensive")}
     return replace(
         limits,
@@ -94,6 +103,17 @@ def _flag_threshold(validation: Validation, flag: str) -> float:
         scores[value] = f1_score([row["label"] == label for row in rows], found, average="macro")
     print(flag, scores)
     return max(scores, key=scores.get)
+
+
+def _precise_threshold(validation: Validation, flag: str, rows: list[dict]) -> float:
+    """The lowest at which enough of the flags are right, or else the highest that is tried."""
+    for value in (0.5, 0.6, 0.7, 0.8, 0.9, 0.95):
+        sentences = validation.tables(rows, Thresholds(flags=(value,) * len(FLAGS)))["sentences"]
+        right = [rows[at]["flags"][flag] for at in sentences.filter(flag)["row"].unique()]
+        print(flag, value, f"{sum(right)} of {len(right)} right", flush=True)
+        if sum(right) >= LEAST_PRECISION * len(right):
+            break
+    return value
 
 
 def _aspect_calibration(

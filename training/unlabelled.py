@@ -2,7 +2,6 @@
 
 import random
 import re
-import zlib
 from pathlib import Path
 
 import polars as pl
@@ -10,20 +9,20 @@ import polars as pl
 import tenor
 from tenor.models.tokens import WordPieces
 from tenor.opinions.training.examples import Example, unlabelled
-from training.mix import MAX_TOKENS, presume_ordinary, set_flag
-from training.rated import RATED, rated_half
+from training.mix import MAX_TOKENS, presume_ordinary
+from training.rated import RATED, rated_half, tested_sentences
 from training.splits import held_out, key, read_lines, sentences, split
-from training.written import LETTERS
 
 # The benchmarks time and inspect the rows before this one, so training leaves them alone.
 FIRST_INSTRUMENT_ROW = 5000
 TOKENS = {
-    "instruments": 280_000,
-    "beauty": 150_000,
-    "sarcasm-reviews": 180_000,
-    "imdb": 150_000,
-    "deceptive-opinion": 120_000,
-    "banking77": 25_000,
+    "instruments": 220_000,
+    "beauty": 90_000,
+    "sarcasm-reviews": 150_000,
+    "imdb": 130_000,
+    "deceptive-opinion": 60_000,
+    "banking77": 15_000,
+    **dict.fromkeys(RATED, 40_000),
 }
 _UNPUNCTUATED = 0.07
 
@@ -55,7 +54,7 @@ def rated_reviews(data: Path, name: str) -> pl.DataFrame:
 
 
 def pool(data: Path, pieces: WordPieces) -> list[Example]:
-    choose, seen, examples = random.Random(0), set(held_out(data)), []
+    choose, seen, examples = random.Random(0), {*held_out(data), *tested_sentences(data)}, []
     for name, budget in TOKENS.items():
         # Complaints are scarce, so each star rating takes its turn while it lasts.
         reviews = rated_reviews(data, name).sort(pl.int_range(pl.len()).over("stars"), "stars")
@@ -71,25 +70,8 @@ def pool(data: Path, pieces: WordPieces) -> list[Example]:
                     re.sub(r"[^\w«»]", " ", sentence) if bare else sentence, pieces
                 )
                 if 2 < len(example.ids) <= MAX_TOKENS:
-                    # Irony in a review with few stars is left for the teacher to find.
+                    # A review with few stars may well be ironic or offensive.
                     presume_ordinary(example, is_review=stars is None or stars >= 3)
                     examples.append(example)
                     budget -= len(example.ids)
-    return examples
-
-
-def hard_cases(data: Path, pieces: WordPieces) -> list[Example]:
-    """Amazon sentences that an early model flagged, or that hold a cue word, model-labelled.
-
-    The list holds a checksum of each sentence and its flags, not the text.
-    """
-    listed = (Path(__file__).parent / "data" / "amazon-flags.txt").read_text().splitlines()
-    flags, examples = dict(line.split() for line in listed), []
-    texts = pl.concat(rated_reviews(data, name)["text"] for name in ("instruments", "beauty"))
-    for sentence in (each for text in texts for each in sentences(text)):
-        letters = flags.pop(f"{zlib.crc32(key(sentence).encode()):08x}", None)
-        if letters and key(sentence) not in held_out(data):
-            examples.append(example := unlabelled(sentence, pieces))
-            for letter in "rhio":
-                set_flag(example, LETTERS[letter], letter in letters, 1)
     return examples

@@ -50,9 +50,18 @@ def written_rows(*, held_out: bool = False) -> Iterator[dict]:
 
 def native_rows() -> Iterator[dict]:
     """As `written_rows` gives them, for the lines that were written in other languages."""
-    for path in sorted((DATA / "other-languages").glob("*.tsv")):
+    return (row | {"language": name} for name, row in _rows_in("other-languages"))
+
+
+def look_alike_rows() -> Iterator[dict]:
+    """The same, for lines that only the student learns from. Each is easily taken for another."""
+    return (row for _, row in _rows_in("look-alikes"))
+
+
+def _rows_in(folder: str) -> Iterator[tuple[str, dict]]:
+    for path in sorted((DATA / folder).glob("*.tsv")):
         for line in path.read_text("utf-8").splitlines()[1:]:
-            yield as_row(*line.split("\t")) | {"language": path.stem}
+            yield path.stem, as_row(*line.split("\t"))
 
 
 def translations() -> Iterator[tuple[str, str, str]]:

@@ -150,3 +150,9 @@ def test_every_span_lies_in_its_text(texts):
 
 def test_a_character_that_stands_for_many_does_not_overrun_the_encoder():
     assert tenor.analyze(["الخدمة سيئة " + "ﷺ㍿" * 200]).reviews["skipped"][0] is None
+
+
+def test_a_language_column_among_the_products_details_is_compared():
+    reviews = pl.DataFrame({"text": ENGLISH[:4], "product": ["a", "a", "a", "b"]})
+    details = pl.DataFrame({"product": ["a", "b"], "language": ["Rust", "Go"]})
+    assert tenor.analyze(reviews, items=details, by="language").count(group="Rust") == 3

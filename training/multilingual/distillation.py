@@ -3,8 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from tenor.models.embedder import MULTILINGUAL
 from tenor.models.tokens import open_word_pieces
 from tenor.opinions import heads
@@ -17,6 +15,7 @@ from training import unlabelled
 from training.mix import MAX_TOKENS, sample
 from training.multilingual import mix
 from training.splicing import spliced
+from training.teacher import in_tokens
 
 # The share of each source that the teacher judges, and the student's passes over that.
 JUDGED = dict.fromkeys(mix.NATIVE, 1) | {"native": 1, "opener-es": 0.5, "mabsa-hotel-multi": 1}
@@ -63,6 +62,4 @@ def judged_in_english(data: Path) -> list[Example]:
 
 def _retokenised(example: Example) -> Example:
     [ids], [offsets] = open_word_pieces(MULTILINGUAL).encode([example.text])
-    ends = [end for _, end in offsets[:-1]]
-    first_tokens = np.searchsorted(ends, example.word_spans[:, 0], side="right")
-    return replace(example, ids=ids, first_tokens=first_tokens)
+    return in_tokens(example, ids, offsets, example.word_spans[:, 0])

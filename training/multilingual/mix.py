@@ -1,10 +1,8 @@
 """The labelled sources of the multilingual model, and how often each stage passes over them."""
 
-from functools import cache
 from pathlib import Path
 
 from tenor.models.embedder import MULTILINGUAL
-from tenor.models.tokens import open_word_pieces
 from tenor.opinions.training.examples import Example
 from training import mix
 from training.splits import DMASTE
@@ -45,10 +43,5 @@ BESIDE = dict.fromkeys(DMASTE, 1) | {
 }
 
 
-@cache
-def source(data: Path, name: str) -> list[Example]:
-    return mix.labelled(data, open_word_pieces(MULTILINGUAL), [name])[name]
-
-
 def sample(data: Path, passes: dict[str, float], seed: int) -> list[Example]:
-    return mix.sample({name: source(data, name) for name in passes}, passes, seed)
+    return mix.drawn(data, MULTILINGUAL, passes, seed)

@@ -3,7 +3,7 @@
 python -m training.multilingual.run [STAGE ...] --data DIR --work DIR
 """
 
-import pickle
+from functools import partial
 from pathlib import Path
 
 from safetensors.numpy import load_file
@@ -16,7 +16,7 @@ from training import people
 from training.finishing import finish_model
 from training.mix import sample
 from training.multilingual import distillation, mix
-from training.stages import restored, run_stages, train_and_save
+from training.stages import judge_each, judgements, restored, run_stages, train_and_save
 from training.thresholds import MULTILINGUAL_SETS
 
 # It has the student's vocabulary.
@@ -42,15 +42,11 @@ def warm_up(data: Path, work: Path) -> None:
 
 def judge(data: Path, work: Path) -> None:
     network = restored(teacher(), work / "teacher")
-    for name in distillation.JUDGED:
-        if not (path := work / f"judged-{name}.pickle").exists():
-            path.write_bytes(pickle.dumps(distillation.judged_by(network, data, name)))
-            print("judged", name, flush=True)
+    judge_each(distillation.JUDGED, partial(distillation.judged_by, network, data), work)
 
 
 def distil(data: Path, work: Path) -> None:
-    paths = {name: work / f"judged-{name}.pickle" for name in distillation.JUDGED}
-    judged = {name: pickle.loads(path.read_bytes()) for name, path in paths.items()}
+    judged = judgements(distillation.JUDGED, work)
     judged["english"] = distillation.judged_in_english(data)
     examples = sample(judged, distillation.PASSES, seed=1) + mix.sample(data, mix.BESIDE, seed=2)
     network = restored(student(), work / "warm")

@@ -23,6 +23,8 @@ class Groups:
     """What the records of one product and one cell of that column share."""
     table: pl.DataFrame
     """For each key, `item`, `segment` and, if anything is compared, `tags`."""
+    is_by_language: bool = False
+    """Whether the language that tenor finds is compared by, which is known only later."""
 
     def of(self, records: pl.DataFrame) -> pl.DataFrame:
         keys = records.select(self.key)
@@ -39,6 +41,10 @@ def grouping(corpus: Corpus, by: str | None, items: Source | None) -> Groups:
         ids = run(corpus.parts.scan().select(item).unique()).to_series()
         details, id_column, title = item_table(items, ids.sort())
         details = details.rename({id_column: " id"})
+    # A column of that name, in the input or among the products' details, comes first.
+    named = {name.lower() for name in (*corpus.other_columns, *corpus.renamed, *details.columns)}
+    is_by_language = (by or "").lower() == LANGUAGE and LANGUAGE not in named
+    by = None if is_by_language else by
     is_by_item = by is None or by.lower() == str(corpus.columns.get("item")).lower()
     of_items = {name.lower().replace(" ", "_"): name for name in details.columns}
     detail = None if is_by_item or by is None else of_items.get(by.lower().replace(" ", "_"))
@@ -71,13 +77,8 @@ def grouping(corpus: Corpus, by: str | None, items: Source | None) -> Groups:
         tags = tags_of(table.select(pl.concat_list("item")).to_series())
         table, by = table.with_columns(tags=tags), str(corpus.columns["item"])
     compact = {pl.String: pl.Categorical, pl.List(pl.String): pl.List(pl.Categorical)}
-    return Groups(by, key, table.cast(compact))  # type: ignore[arg-type]
-
-
-def groups_by_language(corpus: Corpus, by: str | None) -> bool:
-    """Whether the language that tenor finds is meant. The input's own column comes first."""
-    own = {name.lower() for name in (*corpus.other_columns, *corpus.renamed)}
-    return (by or "").lower() == LANGUAGE and LANGUAGE not in own
+    table = table.cast(compact)  # type: ignore[arg-type]
+    return Groups(LANGUAGE if is_by_language else by, key, table, is_by_language)
 
 
 def tagged_by_language(facts: pl.LazyFrame) -> pl.LazyFrame:
