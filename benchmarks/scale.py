@@ -2,7 +2,7 @@
 
 python -m benchmarks.scale --data DIR --work DIR [--only PART...]
 
-`million` builds on what `update` saved in the same --work.
+`million` builds on what `update` saved in the same --work, and `questions` on that.
 """
 
 import shutil
@@ -28,6 +28,18 @@ THINGS = """lid cord base spout filter switch light handle box manual battery sc
 delivery seller charger case cable sound remote fan motor seal""".split()
 VERDICTS = """broke within a week;is lovely;feels cheap;works well;came scratched;is too small;is
 excellent;is awful;was late;is fine;could be better;stopped working""".replace("\n", " ").split(";")
+QUESTIONS = (
+    "Which product gets the most complaints about the price?",
+    "What are the main complaints?",
+    "What do people ask for?",
+    "How is the sound?",
+    "Are the strings durable?",
+    "How many complain about the cable?",
+    "Why do people return it?",
+    "What changed since 2014?",
+    "What do one-star reviews say about the tuner in 2013?",
+    "What is the average rating in 2012?",
+)
 
 
 def _analyze(file, out):
@@ -121,6 +133,14 @@ def million(data, work):
         )
 
 
+def questions(data, work):
+    """Of what `million` saved. Each is new to the analysis, which has answered one before."""
+    analysis = tenor.load(work / "million")
+    for question in QUESTIONS:
+        answers, seconds = clocked(analysis.ask, question)
+        yield f"{seconds:.2f} s, {'answered' if answers['answer'][0] else 'declined'}: {question}"
+
+
 def _write_short(count, file):
     """Three of 300 sentences each, so that the model is cheap and yet most records differ."""
     sentences = pl.Series(
@@ -163,4 +183,4 @@ def long_cell(data, work):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, growth, update, million, ten_million, index, long_cell)
+    run_parts(__doc__, growth, update, million, questions, ten_million, index, long_cell)

@@ -1,4 +1,4 @@
-"""Search and questions: accuracy, and speed beside Chroma and LlamaIndex.
+"""Search and questions: accuracy, and speed beside Chroma, LlamaIndex and a hybrid of bm25s.
 
 python -m benchmarks.search --data DIR [--only PART...] [--work DIR]
 """
@@ -19,7 +19,7 @@ SAMPLED = 600  # questions of each kind
 
 
 def scifact(data, work):
-    from benchmarks.search_peers import chroma, llama_index
+    from benchmarks.search_peers import chroma, hybrid, llama_index
 
     folder, corpus = data / "scifact", data / "scifact" / "corpus.jsonl.gz"
     shutil.rmtree(work / "scifact", ignore_errors=True)
@@ -38,7 +38,7 @@ def scifact(data, work):
     records = {
         str(row["id"]): f"{row['title']}\n{row['text']}" for row in rows_of(folder / "corpus")
     }
-    for peer in (chroma, llama_index):
+    for peer in (chroma, llama_index, hybrid):
         shutil.rmtree(work / peer.__name__, ignore_errors=True)
         ranked, seconds = alone(peer, records, list(queries.values()), work / peer.__name__)
         figures = grading.ranking_figures(ranked, [relevant[key] for key in queries], 10)

@@ -1,5 +1,7 @@
-"""Chroma and LlamaIndex at their defaults, with all-MiniLM-L6-v2. Each returns its rankings and
-the seconds that indexing took, start-up included."""
+"""Chroma and LlamaIndex at their defaults, and a hybrid, all with all-MiniLM-L6-v2.
+
+Each returns its rankings and the seconds that indexing took, start-up included.
+"""
 
 import shutil
 import time
@@ -54,3 +56,29 @@ def llama_index(records, queries, folder):
     return [
         [each.node.ref_doc_id for each in retriever.retrieve(query)] for query in queries
     ], seconds
+
+
+def hybrid(records, queries, _):
+    """bm25s with stems, and sentence-transformers. Their scores are scaled and added evenly."""
+    started = time.perf_counter()
+    import bm25s
+    import numpy as np
+    import Stemmer
+    from sentence_transformers import SentenceTransformer
+
+    from tenor.models.embedder import MINILM
+
+    def words(texts):
+        stemmer = Stemmer.Stemmer("english")
+        return bm25s.tokenize(texts, stopwords="en", stemmer=stemmer, return_ids=False)
+
+    def scaled(scores):
+        return (scores - scores.min()) / (np.ptp(scores) or 1)
+
+    (lexical := bm25s.BM25()).index(words(list(records.values())))
+    embedder = SentenceTransformer(MINILM.name, revision=MINILM.revision)
+    vectors = embedder.encode(list(records.values()), normalize_embeddings=True)
+    seconds, keys = time.perf_counter() - started, np.array(list(records))
+    pairs = zip(words(queries), embedder.encode(queries, normalize_embeddings=True), strict=True)
+    fused = (scaled(lexical.get_scores(own)) + scaled(vectors @ vector) for own, vector in pairs)
+    return [keys[np.argsort(-each)[:10]].tolist() for each in fused], seconds

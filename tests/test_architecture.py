@@ -39,7 +39,7 @@ def public_functions():
             if inspect.isfunction(each := getattr(module, name)):
                 yield each
     for kind, names in {
-        tenor.Analysis: "count select rename rename_point merge correct undo save",
+        tenor.Analysis: "ask count select rename rename_point merge correct undo save",
         tenor.Audit: "save",
         tenor.Classifier: "fit predict predict_proba save",
         tenor.Index: "__init__ add search ask",

@@ -25,7 +25,7 @@ FORMAT_VERSIONS = {
     "opinion model": 2,
     "classifier": 1,
     "audit": 1,
-    "index": 2,
+    "index": 3,
     "recommender": 1,
 }
 

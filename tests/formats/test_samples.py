@@ -84,7 +84,18 @@ def test_an_index_is_searched_and_added_to(tmp_path):
     assert index.add(["A new text"])["chunks"] == 9
 
 
-def test_an_index_of_version_2_is_searched(tmp_path):
+@pytest.mark.parametrize("name", ["index-2", "index-3"])
+def test_an_index_of_documents_is_searched_asked_and_added_to(tmp_path, name):
     pytest.importorskip("lancedb")
-    index = tenor.load(shutil.copytree(SAMPLES / "index-2", tmp_path / "index"))
-    assert index.search("warranty")["doc"][0] == "docs/cover.md"
+    index = tenor.load(shutil.copytree(SAMPLES / name, tmp_path / "index"))
+    for _ in range(2):
+        assert index.search("warranty")["doc"][0] == "docs/cover.md"
+        assert index.ask("How long is the warranty?")["doc"][0] == "docs/cover.md"
+        index.add(["The shop opens at nine."])
+
+
+def test_the_reviews_in_an_old_index_are_counted(tmp_path):
+    pytest.importorskip("lancedb")
+    index = tenor.load(shutil.copytree(SAMPLES / "index-1", tmp_path / "index"))
+    found = index.ask("How many reviews mention the lid?", where="place=home").row(0, named=True)
+    assert found["answer"].startswith("4 of 4 reviews") and "lid" in found["citations"][0]["text"]

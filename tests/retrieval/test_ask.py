@@ -1,8 +1,4 @@
 import json
-import shutil
-import socket
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -10,9 +6,8 @@ import polars as pl
 import pytest
 
 import tenor
-from tenor.languages.english.questions import standing_alone
+from tenor.languages.english.follow_ups import standing_alone
 
-SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TRUE = "The warranty lasts two years."
 
 
@@ -36,15 +31,17 @@ def test_what_the_documents_do_not_say_gets_no_answer(handbook, question):
     assert (found["answer"], found["doc"], found["citations"]) == (None, None, [])
 
 
-def test_an_opinion_question_gets_both_sides_and_their_split(tmp_path):
-    reviews = [
-        "The screen is lovely, but the battery is awful.",
-        "Battery died in a week.",
-        "Terrible battery life.",
-    ]
-    (index := tenor.Index(tmp_path)).add([*reviews, "The battery is excellent.", "Great keyboard."])
-    found = asked(index, "How is the battery?")
-    assert "3 negative, 1 positive" in found["answer"] and len(found["citations"]) == 4
+def test_a_near_miss_is_declined_with_the_closest_passages(handbook):
+    found = asked(handbook, "How long does a repair take?")
+    assert found["answer"] is None and found["citations"] == []
+    assert {each["heading"] for each in found["closest"]} >= {"Warranty"}
+
+
+def test_both_halves_of_a_question_are_answered(handbook):
+    found = asked(handbook, "How long is the warranty, and how much is express delivery?")
+    assert "two years" in found["answer"] and "£9" in found["answer"]
+    half = asked(handbook, "How long is the warranty, and who wrote Hamlet?")["answer"]
+    assert "two years" in half and half.endswith("do not say.")
 
 
 @pytest.mark.parametrize(
@@ -59,6 +56,8 @@ def test_an_opinion_question_gets_both_sides_and_their_split(tmp_path):
         ),
         ("How is the lid?", "How long does it take to ship?", "How long does it take to ship?"),
         ("How is the lid?", "Does the pot hum when it boils?", "Does the pot hum when it boils?"),
+        ("Where is the shop?", "Do they open on Sundays?", "Do they open on Sundays?"),
+        ("Where are the pads?", "Do they wear out?", "Do the pads wear out?"),
         ("How long is the warranty?", "Where is the warehouse?", "Where is the warehouse?"),
     ],
 )
@@ -145,30 +144,6 @@ def test_an_endpoints_failure_is_named_without_the_key(mocked, monkeypatch, repl
     with pytest.raises(tenor.TenorError, match=message) as raised:
         mocked(reply)
     assert "sk-made" not in str(raised.value)
-
-
-def test_a_real_server_and_the_same_model_here_give_a_cited_answer(handbook, monkeypatch):
-    pytest.importorskip("accelerate")
-    monkeypatch.setattr("tenor.retrieval.generation._MOST_TOKENS", 30)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    program = shutil.which("transformers", path=Path(sys.executable).parent)
-    server = subprocess.Popen(
-        [program, "serve", SMOL, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
-    )
-    try:
-        answers = [asked(handbook, llm=SMOL)]
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if not probe.connect_ex(("127.0.0.1", port)):
-                    break
-            time.sleep(0.2)
-        answers.append(asked(handbook, llm=SMOL, llm_url=f"http://127.0.0.1:{port}/v1"))
-    finally:
-        server.kill()
-    for found in answers:
-        assert "two years" in found["answer"] and found["citations"][0]["heading"] == "Warranty"
-        assert found["kind"] == "generated" or found["withheld"]
 
 
 @pytest.mark.parametrize(

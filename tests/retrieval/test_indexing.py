@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import tenor
 from tenor.retrieval.chunking import CHUNKERS, chunks_of
-from tenor.retrieval.documents import Document, read_document
+from tenor.retrieval.documents import read_document
+from tenor.retrieval.documents.document import Document
 
 
 @pytest.fixture
@@ -29,30 +30,6 @@ def index(tmp_path):
 
 def everything(index):
     return sorted(index.search("warranty", 100)["text"])
-
-
-def pdf(*pages):
-    """A page of None holds only a drawing."""
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        (
-            "<</Type/Pages/Count"
-            f" {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>"
-        ),
-    ]
-    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    for n, text in enumerate(pages):
-        drawn = (
-            f"BT /F 12 Tf 20 700 Td ({text}) Tj ET"
-            if text
-            else "99 0 0 99 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"
-        )
-        objects.append(
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {4 + 2 * n} 0 R{font}>>"
-        )
-        objects.append(f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream")
-    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
 
 
 def test_only_the_present_text_is_ever_found(docs, index):
@@ -102,8 +79,8 @@ def test_a_kill_before_the_manifest_leaves_the_last_good_index(docs, index):
     assert everything(index)[1:] == ["Warranty: 5 years"]
 
 
-def test_documents_keep_pages_and_headings_and_a_bad_one_stops_nothing(docs, index):
-    (docs / "scan.pdf").write_bytes(pdf(None, "Parking costs two pounds."))
+def test_documents_keep_pages_and_headings_and_a_bad_one_stops_nothing(docs, index, pdf):
+    (docs / "scan.pdf").write_bytes(pdf([], [(20, 600, "Parking costs two pounds.")]))
     (docs / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
     (docs / "page.html").write_text(
         "<title>x</title><script>var hidden</script><h2>Pets</h2><p>Dogs &amp; <b>cats</b> are"

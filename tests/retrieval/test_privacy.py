@@ -82,7 +82,7 @@ def test_a_version_1_index_of_files_is_upgraded_whole(tmp_path):
     assert index.search("warranty")["doc"][0] == "docs/cover.md"
     done = index.add(docs)
     assert (done["sources"], done["removed"], done["embedded"]) == (1, 1, 0)
-    assert json.loads((project / "tenor.json").read_bytes())["format_version"] == 2
+    assert json.loads((project / "tenor.json").read_bytes())["format_version"] == 3
     assert not holding(project, "/srv/") and not holding(project, "two years")
 
 

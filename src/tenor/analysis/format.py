@@ -122,7 +122,7 @@ def opened(folder: Path) -> State:
     facts = pl.concat(
         [unedited.facts.drop("sentiment"), tables["reviews"].select("sentiment")], how="horizontal"
     )
-    queries = Queries(facts, tables["mentions"], tables["opinions"], records.select("row", "text"))
+    queries = Queries(facts, tables["mentions"], tables["opinions"], tables["sentences"], records)
     return State(tables, catalogue, summary, queries, made, about, unedited)
 
 

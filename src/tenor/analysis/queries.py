@@ -1,12 +1,15 @@
 """Filter and count an analysis. Every figure comes through here, so no two can disagree."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
 from tenor.analysis.catalogue import Catalogue
 from tenor.analysis.summary import SENTIMENTS
-from tenor.corpus.selection import Day, period
+from tenor.corpus.names import find_column
+from tenor.corpus.selection import Day, Where, conditions_of, period
 from tenor.errors import InputError, check_choice
 from tenor.opinions.heads import POLARITIES
 from tenor.statements.heads import KINDS
@@ -18,8 +21,31 @@ POLARITY = pl.col("kind").replace_strict(
 
 
 @dataclass(frozen=True)
+class Subject:
+    """Statements that hold some words, or that are filed under some points or a theme."""
+
+    words: tuple[tuple[tuple[str, ...], ...], ...] = ()
+    """Alternatives. Each has words that must all be there, and each word has its forms."""
+    points: tuple[str, ...] = ()
+    theme: str | None = None
+
+    @property
+    def matches(self) -> pl.Expr:
+        if self.theme:
+            return pl.col("theme").eq_missing(self.theme)
+        held = [pl.all_horizontal(map(_holds_one_of, each)) for each in self.words]
+        filed = pl.col("point").is_in(self.points).fill_null(False) if self.points else False
+        return pl.any_horizontal(*held, filed)
+
+
+def _holds_one_of(forms: Sequence[str]) -> pl.Expr:
+    spelled = "|".join(pl.escape_regex(each).replace(r"\-", "[- ]?") for each in forms)
+    return pl.col("quote").str.contains(rf"(?i)\b(?:{spelled})\b")
+
+
+@dataclass(frozen=True)
 class Filters:
-    """What is left as None allows anything."""
+    """What is left as None allows anything. A list allows any of its values."""
 
     theme: str | None = None
     """The review has a mention of this theme."""
@@ -27,15 +53,23 @@ class Filters:
     """It has a mention of the point with this id."""
     kind: str | None = None
     """It has a mention of this kind, which is of the theme and the point if these are named."""
+    about: Subject | None = None
+    """It has a mention of this subject, which is also of the kind, theme and point if named."""
+    mentioning: Subject | None = None
+    """It has a mention of this subject, whatever its other mentions are."""
+    harm: bool = False
+    """It reports a harm."""
     polarity: str | None = None
     """It has an opinion of this polarity. Beside a theme, point or kind, that is the mention's:
     a complaint is negative, praise is positive, and the other kinds are neutral."""
-    sentiment: str | None = None
-    item: str | None = None
+    sentiment: str | list[str] | None = None
+    item: str | list[str] | None = None
     """The product, by the name that the report gives it."""
-    group: str | None = None
+    group: str | list[str] | None = None
     """One of the groups that are compared."""
-    rating: float | None = None
+    rating: float | list[float] | None = None
+    where: Where | None = None
+    """Values of the input's other columns, as `tenor.read` takes them."""
     since: Day | None = None
     until: Day | None = None
     words: str | None = None
@@ -45,12 +79,17 @@ class Filters:
 
     def __post_init__(self) -> None:
         check_choice("polarity", self.polarity or POLARITIES[0], POLARITIES)
-        check_choice("sentiment", self.sentiment or SENTIMENTS[0], SENTIMENTS)
+        for each in _listed(self.sentiment or []):
+            check_choice("sentiment", each, SENTIMENTS)
         check_choice("kind", self.kind or KINDS[0], KINDS)
 
     @property
     def names_mentions(self) -> bool:
-        return bool(self.theme or self.point or self.kind)
+        return bool(self.theme or self.point or self.kind or self.about)
+
+
+def _listed(values: Any) -> list[Any]:
+    return list(values) if isinstance(values, list | tuple | set) else [values]
 
 
 _IS_REPEAT = pl.col("repeat_of").is_not_null()
@@ -64,7 +103,13 @@ class Queries:
     facts: pl.LazyFrame
     all_mentions: pl.LazyFrame
     all_opinions: pl.LazyFrame
-    texts: pl.LazyFrame
+    sentences: pl.LazyFrame
+    records: pl.LazyFrame
+    """`row, text`, and the input's other columns."""
+
+    @property
+    def texts(self) -> pl.LazyFrame:
+        return self.records.select("row", "text")
 
     def reviews(self, filters: Filters = EVERY_REVIEW) -> pl.LazyFrame:
         """Their facts, in order. A row that the export repeated is left out here, for everyone."""
@@ -73,6 +118,12 @@ class Queries:
             reviews = among(reviews, self._named(filters))
         elif filters.polarity:
             reviews = among(reviews, self.all_opinions.filter(polarity=filters.polarity))
+        if filters.mentioning:
+            reviews = among(reviews, self.all_mentions.filter(filters.mentioning.matches))
+        if filters.harm:
+            reviews = among(reviews, self.sentences.filter("harm"))
+        for column, values in conditions_of(filters.where).items():
+            reviews = among(reviews, self.records.filter(self._is_one_of(column, values)))
         if filters.words:
             holds = (
                 pl.col("text").str.to_lowercase().str.contains(filters.words.lower(), literal=True)
@@ -103,6 +154,13 @@ class Queries:
     def count(self, filters: Filters = EVERY_REVIEW) -> int:
         return height(self.reviews(filters))
 
+    def left_out(self, filters: Filters) -> int:
+        """The records that pass the filters, but are not counted: repeated or skipped ones."""
+        every = self.facts.with_columns(repeat_of=None)
+        return replace(self, facts=every).count(replace(filters, with_skipped=True)) - self.count(
+            filters
+        )
+
     def values(self, fact: str, most: int = 500) -> pl.Series:
         """The commonest products or ratings, in order."""
         counts = run(self.reviews().drop_nulls(fact).group_by(fact).len())
@@ -111,11 +169,25 @@ class Queries:
     def _named(self, filters: Filters) -> pl.LazyFrame:
         named = {"theme": filters.theme, "point": filters.point, "kind": filters.kind}
         side = filters.polarity == POLARITY if filters.polarity else True
-        return self.all_mentions.filter(side, **{key: each for key, each in named.items() if each})
+        mentions = self.all_mentions.filter(side, **{k: each for k, each in named.items() if each})
+        return mentions.filter(filters.about.matches) if filters.about else mentions
+
+    def _is_one_of(self, name: str, values: list[str]) -> pl.Expr:
+        columns = self.records.collect_schema()
+        column = find_column(name, columns.names()[2:], "The analysis")
+        if columns[column].is_numeric():
+            numbers = pl.Series(values).cast(pl.Float64, strict=False).drop_nulls()
+            return pl.col(column).cast(pl.Float64).is_in(numbers.implode())
+        cells = pl.col(column).cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
+        return cells.is_in([each.strip().lower() for each in values])
 
     def _conditions(self, filters: Filters) -> list[pl.Expr]:
         equal = {"sentiment": filters.sentiment, "item": filters.item, "rating": filters.rating}
-        conditions = [pl.col(name) == value for name, value in equal.items() if value is not None]
+        conditions = [
+            pl.any_horizontal(False, *(pl.col(name) == each for each in _listed(values)))
+            for name, values in equal.items()
+            if values is not None
+        ]
         if not filters.with_skipped:
             conditions.append(pl.col("skipped").is_null())
         if filters.since:
@@ -127,7 +199,10 @@ class Queries:
                 raise InputError(
                     "The analysis compares no groups, so it cannot be filtered by one."
                 )
-            conditions.append(pl.col("tags").cast(pl.List(pl.String)).list.contains(filters.group))
+            tags = pl.col("tags").cast(pl.List(pl.String))
+            conditions.append(
+                pl.any_horizontal(False, *map(tags.list.contains, _listed(filters.group)))
+            )
         return conditions
 
 

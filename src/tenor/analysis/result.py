@@ -11,6 +11,7 @@ import polars as pl
 
 from tenor import storage
 from tenor.analysis import editing, format
+from tenor.analysis.asking.figures import Counter
 from tenor.analysis.coding import workbook
 from tenor.analysis.coding.sample import SIZE
 from tenor.analysis.edits import Edit, extended
@@ -33,7 +34,7 @@ class Result(ABC):
         self._folder: Path | None = None
         self._saved_as: dict[str, str] = {}
         self._reads_folder = False
-        self._turn = RLock()
+        self._turn, self._counting = RLock(), Counter(state)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -123,7 +124,10 @@ class Result(ABC):
         return self.reviews[f"input_{column}" if f"input_{column}" in self.reviews else column]
 
     def count(self, **filters: Any) -> int:
-        """How many reviews pass the `filters`, which are the fields of `Filters`."""
+        """How many reviews pass the `filters`, which are the fields of `Filters`.
+
+        A subject is given in words, as in `about="battery life"`.
+        """
         return self.state.queries.count(self._checked(filters))
 
     def select(self, **filters: Any) -> pl.DataFrame:
@@ -217,7 +221,14 @@ class Result(ABC):
             check_choice("theme", theme, list(self.state.catalogue.themes))
         if point := filters.get("point"):
             editing.check_point(self.state, point)
-        return Filters(**filters)
+        return self.counter.filters(filters)
+
+    @property
+    def counter(self) -> Counter:
+        """What answers questions. It learns the file's words once for each state."""
+        if self._counting.state is not (state := self.state):
+            self._counting = Counter(state)
+        return self._counting
 
     def _add(self, make: Callable[[State], Edit]) -> Edit:
         with self._turn:

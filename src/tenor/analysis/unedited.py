@@ -58,8 +58,7 @@ class Unedited:
 
     @property
     def queries(self) -> Queries:
-        texts = self.records.select("row", "text")
-        return Queries(self.facts, self.mentions, self.opinions, texts)
+        return Queries(self.facts, self.mentions, self.opinions, self.sentences, self.records)
 
 
 def assembled(

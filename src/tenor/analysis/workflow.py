@@ -15,7 +15,7 @@ from tenor.analysis import extraction, format, framing
 from tenor.analysis.catalogue import Themes
 from tenor.analysis.earlier import Earlier, is_same_data
 from tenor.analysis.edits import Edit, edited_themes, extended, in_series
-from tenor.analysis.groups import LANGUAGE, Groups, grouping, groups_by_language, tagged_by_language
+from tenor.analysis.groups import Groups, grouping, tagged_by_language
 from tenor.analysis.points.finding import Guidance
 from tenor.analysis.promoters import nps_column, nps_in
 from tenor.analysis.result import Result
@@ -25,6 +25,7 @@ from tenor.analysis.summary import Account
 from tenor.analysis.unedited import assembled
 from tenor.analysis.versions import version_column, version_in
 from tenor.corpus import Corpus, Source
+from tenor.corpus.names import counted
 from tenor.errors import InputError, check_choice
 from tenor.execution.resume import Progress
 from tenor.models.hardware import Hardware
@@ -70,8 +71,7 @@ class Settings:
 
 def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made]) -> Made:
     """`whole` is what `corpus` is a sample of, if it is one."""
-    is_by_language = groups_by_language(corpus, settings.by)
-    groups = grouping(corpus, None if is_by_language else settings.by, settings.items)
+    groups = grouping(corpus, settings.by, settings.items)
     given, hardware = framing.given(corpus, settings.themes, settings.coded), settings.hardware
     frame, notes = given.frame, given.notes
     models = OpinionModels(OpinionModel.load(settings.model) if settings.model else None)
@@ -106,13 +106,17 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
         more = {"version": version_in(versions)} if versions else {}
         more |= {"nps": nps_in(nps)} if (nps := nps_column(corpus)) else {}
         unedited = assembled(corpus, results, languages, groups, more, given.codes, guidance)
-        if is_by_language:
+        if groups.is_by_language:
             unedited = replace(unedited, facts=tagged_by_language(unedited.facts))
-            groups = replace(groups, by=LANGUAGE)
         edits = in_series(edits, unedited.catalogue.series if earlier or frame else "")
         account = _account(corpus, len(whole), groups, records.fixed)
         account["version_column"], account["nps_column"] = versions, nps
         account["notes"] += notes
+        if settings.chat and (left := sum(not p.is_reworded for p in unedited.catalogue.points)):
+            account["notes"].append(
+                f"The language model gave no reply for {counted(left, 'point')}, whose names are"
+                " the writers' own words. The next run asks it again."
+            )
         about = {
             "models": _models_used(models, is_multilingual),
             "settings": {

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from tenor import storage
-from tenor.classifiers import zero_shot
+from tenor.classifiers import prompting, zero_shot
 from tenor.classifiers.labelling import (
     ModelSource,
     added_columns,
@@ -65,13 +65,13 @@ def predict(
         probabilities: Add a column for each label.
         pair: The two columns of a pair of texts.
         hypothesis: With `classes`, a sentence with {} where the class goes.
-        llm: A language model that names the class.
+        llm: A language model that names the class. Where it fails to, `failure` says why.
         llm_url: Its OpenAI-compatible endpoint.
         examples: With `llm`, labelled texts to show it.
         workers: How many cores to use; by default all.
         device: "cpu", "cuda" or "cuda:N"; by default a GPU if torch sees one.
         cluster: A Dask scheduler's address, or "local".
-        work: A folder for a saved model's batches, so that a stopped run can go on.
+        work: A folder for a saved model's or an `llm`'s batches, so that a stopped run can go on.
         progress: Is told how many are done, how many there are, and whether they were found saved.
         on_read: Is given the corpus before the work starts.
         **columns: Passed to `tenor.read`.
@@ -89,21 +89,26 @@ def predict(
             trained, source, pair, reserved=added_columns(labels, probabilities), **columns
         )
         on_read(corpus)
-        with _resumed(work, model) as saved:
+        digest = None
+        if isinstance(model, str | os.PathLike):
+            digest = storage.digest(Path(model, storage.MANIFEST))
+        with _resumed(work, digest) as saved:
             found = chances_of(
                 trained, *inputs_with_rows(trained, corpus), hardware, progress, saved
             )
         return _with_input(corpus, labelled(found, labels, multi, probabilities))
     shots = [] if examples is None else _shots(examples, columns.pop("label", None))
     labels = _class_names(classes, shots)
-    corpus = read_texts(source, pair, (), reserved=added_columns(labels, probabilities), **columns)
+    reserved = added_columns(labels, probabilities) + ([prompting.FAILURE] if llm else [])
+    corpus = read_texts(source, pair, (), reserved=reserved, **columns)
     on_read(corpus)
     texts = corpus.table.filter(has_text(corpus.table.select("text")))
     if chat := open_chat(llm, llm_url, hardware):
-        given = zero_shot.prompted_labels(chat, texts["text"].to_list(), labels, shots)
-        table = texts.select(
-            "row", label=pl.Series(given, dtype=pl.String), probability=pl.lit(None, pl.Float32)
-        )
+        task = prompting.Task(labels, shots)
+        with _resumed(work, repr((llm, llm_url, task))) as saved:
+            given = prompting.prompted_labels(chat, task, texts["text"], progress, saved)
+        no_chance = pl.lit(None, pl.Float32).alias("probability")
+        table = texts.select("row", given["label"], no_chance, given[prompting.FAILURE])
         return _with_input(corpus, table)
     if shots or "{}" not in (hypothesis or "{}"):
         raise InputError("--examples needs --llm, and --hypothesis needs {} where the class goes.")
@@ -154,13 +159,14 @@ def _class_names(classes: str | Sequence[str] | None, shots: list[tuple[str, str
 
 @contextmanager
 def _resumed(
-    work: str | os.PathLike[str] | None, model: ModelSource
+    work: str | os.PathLike[str] | None, model: str | None
 ) -> Iterator[SavedBatches | None]:
-    if work is None or not isinstance(model, str | os.PathLike):
+    """`model` tells the results of one from those of any other. One that is not saved has none."""
+    if work is None or model is None:
         yield None
         return
     try:
-        yield (saved := SavedBatches(Path(work), storage.digest(Path(model, storage.MANIFEST))))
+        yield (saved := SavedBatches(Path(work), model))
         saved.discard()
     except OSError as error:
         raise TenorError(f"Could not write to {Path(work).parent}: {error.strerror}.") from error

@@ -5,14 +5,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tenor.cli.index import IndexFolder, QueryFile, deliver_graded
+from tenor.cli.index import QueryFile, deliver_graded
 from tenor.cli.options import Force, Json, Options, SavedEndpoint, Table, shared_options
 from tenor.errors import InputError
 
 
 @shared_options
 def ask(
-    folder: IndexFolder,
+    folder: Annotated[
+        Path, Argument(metavar="FOLDER", help="From tenor analyze, or from tenor index.")
+    ],
     question: Annotated[
         str | None, Argument(metavar="[QUESTION]", help="Without one, a chat opens.")
     ] = None,
@@ -29,8 +31,7 @@ def ask(
     hardware: Options,
     as_json: Json = False,
 ) -> None:
-    """Answer a question from an index, with citations or not at all."""
-    from tenor.api.index import Index
+    """Answer a question from an analysis or an index, with citations or not at all."""
     from tenor.cli.terminal import deliver, progress, typed_lines
     from tenor.report.tables import destination
 
@@ -40,10 +41,10 @@ def ask(
         raise InputError(
             "Give either a QUESTION or --queries FILE. A chat takes no -o or --answers."
         )
-    opened, options = Index(folder, embedder_url=embedder_url, **hardware), chat | ranking
+    options = chat | ranking
+    opened = _opened(folder, [*options, *["answers"] * bool(answers)], embedder_url, hardware)
     if asked is None:
         history: list[tuple[str, str | None]] = []
-        opened.check()
         for line in typed_lines("Ask a question. An empty line ends the chat."):
             table = opened.ask(line, history=history, **options)
             print(
@@ -54,9 +55,8 @@ def ask(
         return
     with progress("questions") as update:
         if answers:
-            deliver_graded(
-                *opened.grade_answers(asked, answers, progress=update, **options), target, as_json
-            )
+            results, figures = opened.grade_answers(asked, answers, progress=update, **options)
+            deliver_graded(results, figures, target, as_json)
             return
         table = opened.ask(asked, progress=update, **options)
     if out or as_json:
@@ -65,14 +65,45 @@ def ask(
         print("\n\n".join(_shown(each, bool(queries)) for each in table.to_dicts()))
 
 
+def _opened(folder: Path, given: list[str], embedder_url: str | None, hardware: Options) -> Any:
+    from tenor import storage
+
+    if storage.read_manifest(folder)["kind"] != "analysis":
+        from tenor.api.index import Index
+
+        (index := Index(folder, embedder_url=embedder_url, **hardware)).check()
+        return index
+    from tenor.api.analysis import Analysis
+
+    if others := [name for name in given if name not in ("where", "since", "until")]:
+        raise InputError(
+            f"--{others[0].replace('_', '-')} is for an index, and {folder} is an analysis, whose"
+            " answers are counted.\nLeave it out."
+        )
+    return Analysis.open(folder)
+
+
 def _shown(found: dict[str, Any], with_question: bool = False) -> str:
+    from textwrap import shorten
+
     from tenor.cli.terminal import safe
     from tenor.report.wording import answer, count, place
 
-    lines = [found["question"]] * with_question + [answer(found)]
-    for number, each in enumerate(found["citations"], 1):
-        words = "" if found["kind"] == "opinions" else f": “{' '.join(each['text'].split())}”"
-        lines.append(f"  [{number}] {place(each)}{words}")
+    lines = [found["question"]] if with_question else []
+    lines += [f"Read as: {found['reading']}.", ""] if found["reading"] else []
+    lines.append(answer(found))
+    if found["kind"] == "opinions":
+        numbered = (f"[{n}] {place(each)}" for n, each in enumerate(found["citations"], 1))
+        lines += ["", "; ".join(numbered)] if found["citations"] else []
+    elif found["kind"] in ("passage", "list", "parts"):
+        lines += ["", *dict.fromkeys(f"  From {place(each)}" for each in found["citations"])]
+    else:
+        lines += [
+            f"  [{number}] {place(each)}: “{' '.join(each['text'].split())}”"
+            for number, each in enumerate(found["citations"], 1)
+        ]
+    lines += ["The closest, which do not answer it:"] if found["closest"] else []
+    lines += [f"  {place(each)}: “{shorten(each['text'], 240)}”" for each in found["closest"]]
     if found["withheld"]:
         lines.append(
             f"  Withheld {count(found['withheld'], 'sentence')} of the model's: unsupported, or"

@@ -77,8 +77,12 @@ def predict(
             on_read=note_reading,
             **options,
         )
-    if blank := table["label"].null_count():
-        note(f"No label for {blank:,} of the records: they have no text, or no class fits.")
+    blank = table["label"].null_count()
+    failures = table["failure"].drop_nulls() if chat else table["label"].clear()
+    for reason, count in failures.value_counts(sort=True).iter_rows():
+        note(f"No label for {count:,} of the records: {reason}.")
+    if others := blank - len(failures):
+        note(f"No label for {others:,} of the records: they have no text, or no class fits.")
     counts = table["label"].drop_nulls().value_counts(sort=True)
     summary = {
         "records": table["row"].n_unique(),

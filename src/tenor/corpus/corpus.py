@@ -22,6 +22,12 @@ def length_column(field: int) -> str:
     return f" length {field}"
 
 
+def field_text(lengths: list[pl.Expr]) -> pl.Expr:
+    """One field out of `text`, given its length and those of the fields before it."""
+    *before, length = lengths
+    return pl.col("text").str.slice(sum((each + (each > 0) for each in before), pl.lit(0)), length)
+
+
 @dataclass(frozen=True)
 class Field:
     """One input column of the text. `stance` is set when its header asks for one side."""
@@ -107,9 +113,8 @@ class Corpus:
             return pl.col(self.renamed.get(found, found))
         if len(fields) == 1:
             return pl.col("text").alias(found)
-        *before, length = (pl.col(length_column(at)) for at in range(fields.index(found) + 1))
-        start = sum((each + (each > 0) for each in before), pl.lit(0))
-        return pl.col("text").str.slice(start, length).alias(found)
+        lengths = [pl.col(length_column(at)) for at in range(fields.index(found) + 1)]
+        return field_text(lengths).alias(found)
 
     def _summary(self) -> str:
         roles = "; ".join(

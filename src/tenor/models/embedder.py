@@ -35,8 +35,18 @@ _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
 # Families that were trained with prefixes, and whose files do not say so.
 _PREFIXES = {
     r"(^|-)e5-(small|base|large)": ("query: ", "passage: "),
-    r"^bge-\w+-en|arctic-embed": ("Represent this sentence for searching relevant passages: ", ""),
+    r"(^|-)bge-\w+-en|^bge-large($|:)|arctic-embed|mxbai-embed": (
+        "Represent this sentence for searching relevant passages: ",
+        "",
+    ),
+    r"nomic-embed-text": ("search_query: ", "search_document: "),
 }
+
+
+def prefixes_of(name: str) -> tuple[str, str]:
+    """What a model of this name wants before a query, and before a document."""
+    own = name.split("/")[-1].lower()
+    return next((each for key, each in _PREFIXES.items() if re.search(key, own)), ("", ""))
 
 
 @dataclass(frozen=True)
@@ -64,8 +74,7 @@ class Embedder:
                 f"{name} makes its vectors in a way that tenor does not follow.\n"
                 "Choose a model with mean, CLS or max pooling and no further layer."
             )
-        known = (each for key, each in _PREFIXES.items() if re.search(key, name.split("/")[-1]))
-        query, document = next(known, ("", ""))
+        query, document = prefixes_of(name)
         prompts = model.settings("config_sentence_transformers.json").get("prompts") or {}
         return cls(
             model,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from tenor.models.messages import Chat
+from tenor.models.messages import Chat, answer_to
 from tenor.recommenders.catalogue import Catalogue
 
 _FACT_CHARACTERS = 200
@@ -27,7 +27,7 @@ def chosen_by(
     )
     messages, chosen = [{"role": "system", "content": _TASK.format(k=k)}], dict[int, str | None]()
     for turn in [f"Shortlist:\n{listed}\n\n{said[0]}", *said[1:]]:
-        [reply] = chat.answers([[*messages, {"role": "user", "content": turn}]], 40 * k)
+        reply = answer_to(chat, [*messages, {"role": "user", "content": turn}], 40 * k)
         messages += {"role": "user", "content": turn}, {"role": "assistant", "content": reply}
         chosen = {}
         for number, words in re.findall(

@@ -134,7 +134,7 @@ def most_confused(confusion: list[list[int]], most: int = 16) -> list[int]:
 def answer(found: Item) -> str:
     if found["kind"] == "passages":
         return "tenor picks out answers only in English. These passages are the closest."
-    return found["answer"] or "The documents do not say."
+    return found["answer"] or f"The {'reviews' if found['reading'] else 'documents'} do not say."
 
 
 def place(found: Item) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ import numpy as np
 
 from tenor.models.embedder import EMBEDDER, MINILM
 from tenor.models.tokens import open_tokenizer
-from tenor.retrieval.documents import Document
+from tenor.retrieval.documents.document import Document, Heading, Span
 from tenor.segmentation.sentences import sentence_spans
-
-Span = tuple[int, int]
 
 # In characters: a shorter paragraph joins the next, and a longer one is cut between sentences.
 _SHORTEST, _LONGEST = 300, 2400
+# Code, a list or a table stays with what leads up to it, as far as this.
+_LONGEST_HELD = 1200
 _WINDOW_TOKENS, _WINDOW_STEP = 160, 120
 _SEMANTIC_BREAKS = 0.2
 _WRAPPED_LINE = re.compile(r"(?<=[^\n]{50}[\w,;])\r?\n(?=[^\W\d])")
@@ -27,28 +27,53 @@ class Chunk(NamedTuple):
     end: int
     page: int | None
     heading: str | None
+    context: str
+    """What a reader knows on coming to it: the title, the headings, and any table's header."""
 
 
 def chunks_of(document: Document, method: str) -> Iterator[Chunk]:
     """No chunk crosses a page or a heading. A heading with no text under it joins the next."""
-    text, starts = document.text, [start for start, _, _ in document.headings]
-    bare: list[tuple[int, int, str]] = []
+    text, starts = document.text, [each.start for each in document.headings]
+    begun = {each.start: each for each in document.headings}
+    above: list[Heading] = []
+    bare: list[Heading] = []
+    heading = None
     for first, last in pairwise(sorted({0, len(text), *document.pages, *starts})):
-        heading = None
-        if at := bisect_right(starts, first):
-            bare.append(document.headings[at - 1])
-            first = max(first, bare[-1][1])
-            if not text[first:last].strip():
-                continue
-            heading, bare = " > ".join(words for _, _, words in bare), []
+        if new := begun.get(first):
+            above = [*(each for each in above if each.level < new.level or each in bare[-1:]), new]
+            bare.append(new)
+            first = new.end
+        if not text[first:last].strip():
+            continue
+        if bare:
+            heading, bare = " > ".join(each.words for each in bare), []
+        path = dict.fromkeys(filter(None, [document.title, *(each.words for each in above)]))
         page = bisect_right(document.pages, first) or None
-        for start, end in CHUNKERS[method](text[first:last]):
-            piece = text[first + start : first + end]
-            if stripped := piece.strip():
-                start += first + len(piece) - len(piece.lstrip())
-                yield Chunk(start, start + len(stripped), page, heading)
+        for start, end in _pieces(document, first, last, method):
+            context = [" > ".join(path), *_table_header(document, start)]
+            yield Chunk(start, end, page, heading, "\n".join(filter(None, context)))
     if bare:
-        yield Chunk(bare[0][0], bare[-1][1], None, None)
+        yield Chunk(bare[0].start, min(bare[-1].end, len(text)), None, None, "")
+
+
+def _pieces(document: Document, first: int, last: int, method: str) -> Iterator[Span]:
+    """Of one section, without the white space around each."""
+    section = document.text[first:last]
+    unbroken = [(a - first, b - first) for a, b in document.unbroken if a < last and b > first]
+    spans = _paragraphs(section, unbroken) if method == "paragraph" else CHUNKERS[method](section)
+    for start, end in spans:
+        piece = section[start:end]
+        if stripped := piece.strip():
+            start += first + len(piece) - len(piece.lstrip())
+            yield start, start + len(stripped)
+
+
+def _table_header(document: Document, place: int) -> list[str]:
+    """Its two lines, if the place is in a table and below them."""
+    for start, end in document.tables:
+        if start < place < end and (lines := document.text[start:place].split("\n")[:-1]):
+            return lines[:2]
+    return []
 
 
 def sentences_of(text: str) -> list[Span]:
@@ -56,12 +81,15 @@ def sentences_of(text: str) -> list[Span]:
     return sentence_spans(_WRAPPED_LINE.sub(lambda found: " " * len(found[0]), text))
 
 
-def _paragraphs(text: str) -> Iterator[Span]:
+def _paragraphs(text: str, unbroken: Sequence[Span] = ()) -> Iterator[Span]:
     start = 0
-    for end in [*(found.end() for found in re.finditer(r"\n\s*\n", text)), len(text)]:
-        if end - start >= _SHORTEST or end == len(text):
-            yield from _bounded(text, start, end)
-            start = end
+    for gap in re.finditer(r"\n\s*\n", text):
+        length = len(" ".join(text[start : gap.end()].split()))
+        is_held = any(first < gap.start() and gap.end() < last for first, last in unbroken)
+        if length >= (_LONGEST_HELD if is_held else _SHORTEST):
+            yield from _bounded(text, start, gap.end())
+            start = gap.end()
+    yield from _bounded(text, start, len(text))
 
 
 def _bounded(text: str, start: int, end: int) -> Iterator[Span]:
@@ -95,7 +123,7 @@ def _by_meaning(text: str) -> Iterator[Span]:
         yield from _bounded(text, start, end)
 
 
-CHUNKERS = {
+CHUNKERS: dict[str, Callable[[str], Iterable[Span]]] = {
     "paragraph": _paragraphs,
     "sentence": sentences_of,
     "window": _windows,

@@ -10,7 +10,7 @@ import polars as pl
 
 from tenor import home
 from tenor.errors import InputError, needs_extra
-from tenor.models.embedder import Embedder, Vectors
+from tenor.models.embedder import Embedder, Vectors, prefixes_of
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
 
@@ -19,13 +19,16 @@ from tenor.models.hub import HubModel
 class Remote:
     model: str
     url: str
+    query_prefix: str = ""
+    document_prefix: str = ""
 
     def __call__(
         self, texts: Sequence[str], hardware: Hardware, *, documents: bool = False
     ) -> Vectors:
         with needs_extra("ask", "--embedder-url"):
             from tenor.models.endpoint import endpoint_vectors
-        return endpoint_vectors(self.model, self.url, texts)
+        prefix = self.document_prefix if documents else self.query_prefix
+        return endpoint_vectors(self.model, self.url, texts, prefix)
 
 
 Embedding = Embedder | Remote
@@ -34,7 +37,14 @@ Embedding = Embedder | Remote
 def chosen_embedding(name: str | None, url: str | None) -> Embedding:
     if url and not name:
         raise InputError("--embedder-url needs the name of a model there. Give it with --embedder.")
-    return Remote(name, url) if name and url else Embedder.named(name)
+    return Remote(name, url, *prefixes_of(name)) if name and url else Embedder.named(name)
+
+
+def is_same_model(chosen: Embedding, saved: Embedding) -> bool:
+    """An index keeps the prefixes that it was built with, which once were none at an endpoint."""
+    if isinstance(chosen, Remote) and isinstance(saved, Remote):
+        return (chosen.model, chosen.url) == (saved.model, saved.url)
+    return chosen == saved
 
 
 def check_approved(embedding: Embedding, named_url: str | None) -> None:

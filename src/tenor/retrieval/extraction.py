@@ -1,4 +1,4 @@
-"""Answer in a source's own words, or not at all."""
+"""Find the words of a chunk that answer a question."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,13 +34,13 @@ class Reading:
         return self.margin + RELEVANCE_SHARE * self.hit["relevance"]
 
 
-def extracted(question: str, hits: Sequence[Hit], hardware: Hardware) -> Answer:
+def best_reading(question: str, hits: Sequence[Hit], hardware: Hardware) -> Reading | None:
     """`hits` have their `relevance`, and the most relevant is first."""
-    best = max(
-        readings(question, hits[:READ], hardware), key=lambda each: each.confidence, default=None
-    )
-    if best is None or best.confidence < LEAST_CONFIDENCE:
-        return Answer()
+    found = readings(question, hits[:READ], hardware)
+    return max(found, key=lambda each: each.confidence, default=None)
+
+
+def as_answer(best: Reading) -> Answer:
     text = best.hit["text"]
     around = [span for span in sentences_of(text) if span[0] < best.end and span[1] > best.start]
     return Answer(

@@ -11,6 +11,8 @@ from tenor.retrieval.embedding import Embedding, embedding_to_save, saved_embedd
 from tenor.retrieval.sources import Indexed, from_version_1
 
 KIND, SOURCES = "index", "sources.json"
+# In the folder for work, and no part of the format: the analysis of its tables of feedback.
+ANALYSES = "analyses"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class State:
     @classmethod
     def load(cls, folder: Path) -> "State":
         with storage.opened(folder, KIND) as manifest:
-            upgrades = {1: partial(_from_version_1, folder)}
+            upgrades: storage.Upgrades = {1: partial(_from_version_1, folder), 2: _from_version_2}
             saved = storage.upgraded(
                 json.loads((folder / SOURCES).read_bytes()), manifest, upgrades
             )
@@ -46,6 +48,10 @@ class State:
         }
         listed = storage.json_writer([asdict(each) for each in self.sources])
         output.save({SOURCES: listed}, about | {"table_version": self.version})
+
+
+def _from_version_2(sources: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [each | {"is_outdated": True} for each in sources]
 
 
 def _from_version_1(folder: Path, sources: list[dict[str, Any]]) -> list[dict[str, Any]]:

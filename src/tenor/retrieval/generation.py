@@ -2,22 +2,25 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from tenor.execution.runner import Tables
 from tenor.languages.english.instructions import ADDRESSED_TO_A_MODEL
 from tenor.languages.english.words import content_words, stems
 from tenor.models.cross_encoder import entailment
 from tenor.models.embedder import EMBEDDER
 from tenor.models.hardware import Hardware
-from tenor.models.messages import Chat, Message, TooLongError
+from tenor.models.messages import Chat, Message, TooLongError, answer_to
 from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.chunking import sentences_of
-from tenor.retrieval.consensus import Judge
 from tenor.retrieval.ranking import Hit
+
+# From texts to the opinion model's `sentences` and `opinions` of them.
+Judge = Callable[[Sequence[str]], Tables]
 
 _TASK = (
     "Answer the question from the numbered sources alone, in at most three short, complete "
@@ -42,14 +45,14 @@ def generated(
     sources, turns = [_sentences(hit) for hit in hits[:_SOURCES]], list(history[-_TURNS:])
     while True:
         try:
-            [reply] = chat.answers([_prompt(question, sources, turns)], _MOST_TOKENS)
+            reply = answer_to(chat, _prompt(question, sources, turns), _MOST_TOKENS)
             break
         except TooLongError:
             if not turns and len(sources) == 1:
                 raise
             (turns or sources).pop(0 if turns else -1)
     # The model's own citations are dropped. Each sentence gets the one that is found to support it.
-    reply = _MARKS.sub("", re.sub(r"(?s)<think>.*?(?:</think>|$)", "", reply))
+    reply = _MARKS.sub("", reply)
     claims = list(dict.fromkeys(reply[start:end] for start, end in sentences_of(reply)))
     rude = set(judge(claims)["sentences"].filter("offensive")["row"]) if claims else set()
     lines, cited = [], list[dict[str, Any]]()

@@ -11,7 +11,6 @@ from tenor import storage
 from tenor.corpus import Corpus, files, read
 from tenor.corpus.frames import as_strings
 from tenor.errors import InputError
-from tenor.home import without_home
 from tenor.parts import PartsWriter
 from tenor.retrieval import rows
 from tenor.retrieval.documents import EXTENSIONS, read_document
@@ -39,7 +38,8 @@ class Plan:
         for part in corpus.in_parts(_RECORDS_AT_ONCE):
             self.chunks.add(found := rows.record_rows(part, source.key, source.name, chunking))
             count += len(found)
-        self.added.append(replace(source, chunks=count, columns=list(rows.filter_columns(part))))
+        columns = list(rows.filter_columns(part))
+        self.added.append(replace(source, chunks=count, columns=columns, roles=corpus.columns))
         self.notes += corpus.notes
 
 
@@ -48,7 +48,7 @@ def plan_table(corpus: Corpus, name: str | None, state: State) -> Plan:
     digest = _digest_of(corpus)
     new = Indexed.table(name or f"{corpus.name}-{digest[:8]}", digest)
     same = [each for each in state.sources if each.relative is None and each.name == new.name]
-    if same and same[0].digest == digest:
+    if same and same[0].digest == digest and not same[0].is_outdated:
         return Plan(state.sources, unchanged=1)
     kept = [each for each in state.sources if each not in same]
     (plan := Plan(kept, same)).add_table(corpus, new, state.chunking)
@@ -140,6 +140,5 @@ def _plan_file(
 
 
 def _is_unchanged(old: Indexed, new: Indexed, place: Path) -> bool:
-    """One that version 1 named by its full path is read again, to be named without it."""
     is_same = (old.digest, old.reading, old.relative) == (new.digest, new.reading, new.relative)
-    return is_same and old.was_read_at(place) and old.name == without_home(Path(old.name))
+    return is_same and old.was_read_at(place) and not old.is_outdated

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +19,8 @@ from tenor.models.embedder import Vectors
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
 from tenor.models.language_choice import is_foreign
+from tenor.retrieval.identifiers import identifiers
+from tenor.retrieval.rows import holding
 
 if TYPE_CHECKING:
     from tenor.retrieval.store import Store
@@ -26,8 +29,11 @@ RERANKER = HubModel(
     "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 )
 _WORDS_SHARE = 0.55
+_IDENTIFIER_WEIGHT, _MOST_IDENTIFIERS = 1.1, 4
 _DEPTH, _RERANKED, _ADJUSTED = 300, 20, 50
 _EXPANDED_FROM, _EXPANDED_WORDS, _TELLING = 3, 5, 3
+# Code, rows of tables and links, which are in no language.
+_NO_PROSE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|^\|[^\n]*|https?://\S+")
 
 Hit = dict[str, Any]
 
@@ -81,7 +87,7 @@ def rank(
 
 def is_all_english(query: str, hits: Sequence[Hit]) -> bool:
     """The models that read a query beside a passage know no other language."""
-    best = [hit["text"] for hit in hits[:_TELLING]]
+    best = [_NO_PROSE.sub("", hit["text"]) for hit in hits[:_TELLING]]
     return not is_foreign(query) and 2 * sum(map(is_foreign, best)) <= len(best)
 
 
@@ -109,6 +115,14 @@ def _fused(
             fused[at] = fused.get(at, 0) + share * (
                 (score - low) / (high - low) if high > low else 1
             )
+    # Words and meaning both take 3.1.2 for 1.2.3. It counts as much as it is of the query.
+    share = _IDENTIFIER_WEIGHT / max(len(query.split()), 1)
+    for identifier in sorted(identifiers(query))[:_MOST_IDENTIFIERS]:
+        exact = " AND ".join(filter(None, [where, holding(identifier)]))
+        for at in store.by_vector(vector, depth, exact):
+            fused[at] = fused.get(at, 0) + share
+    highest = max([1, *fused.values()])
+    fused = {at: score / highest for at, score in fused.items()}
     return dict(sorted(fused.items(), key=lambda each: (-each[1], each[0])))
 
 
@@ -117,7 +131,7 @@ def _hits(store: "Store", scores: dict[int, float], wanted: int, with_vectors: b
     while ids and len(hits) < wanted:
         part, ids = ids[: wanted + 5], ids[wanted + 5 :]
         for at, hit in zip(part, store.take(part, with_vectors), strict=True):
-            hit |= {"score": scores[at], "text": hit["content"][hit["start"] - hit["end"] :]}
+            hit["score"] = scores[at]
             hits.setdefault(at if hit["row"] is None else (hit["key"], hit["row"]), hit)
     return list(hits.values())[:wanted]
 

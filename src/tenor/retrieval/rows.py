@@ -10,7 +10,8 @@ from tenor.corpus import Corpus
 from tenor.corpus.frames import as_strings
 from tenor.corpus.names import find_column, folded
 from tenor.retrieval.chunking import chunks_of
-from tenor.retrieval.documents import Document
+from tenor.retrieval.documents.document import Document
+from tenor.retrieval.identifiers import identifiers
 
 _CHUNK = pl.Schema(
     {
@@ -21,16 +22,20 @@ _CHUNK = pl.Schema(
         "content": pl.String,
     }
 )
-# `content` is the heading and the text, which are searched together. `fields` is JSON.
+# `content` is the context and the text, which are searched together. `fields` is JSON, and
+# `lengths` are those of the columns that make up a record's text.
 SCHEMA = pl.Schema({"key": pl.String, "source": pl.String, "doc": pl.String, "row": pl.Int64})
 SCHEMA.update(_CHUNK)
+_WITH_IDENTIFIERS = pl.Schema([*_CHUNK.items(), ("identifiers", pl.List(pl.String))])
 SCHEMA.update(date=pl.Date(), fields=pl.String(), tags=pl.List(pl.String))
+SCHEMA.update(lengths=pl.List(pl.Int64))
 _TITLE_LENGTH = 300
+_IDENTIFIER = "identifier in the text"
 
 
 def document_rows(document: Document, key: str, name: str, method: str) -> pl.DataFrame:
-    chunks = pl.DataFrame(_chunks(document, method), _CHUNK, orient="row")
-    tags = [_tag("source", name), _tag("doc", name)]
+    chunks = pl.DataFrame(_chunks(document, method), _WITH_IDENTIFIERS, orient="row")
+    tags = pl.concat_list(pl.lit([_tag("source", name), _tag("doc", name)]), "identifiers")
     return complete(chunks.with_columns(doc=pl.lit(name), tags=tags), key, name)
 
 
@@ -41,7 +46,7 @@ def record_rows(corpus: Corpus, key: str, name: str, method: str) -> pl.DataFram
         heading = text[:title] if 0 < title <= _TITLE_LENGTH else None
         # A title is a part of its record's first chunk, and the heading of the others.
         found += [(at, *each) for each in _chunks(Document(text), method, heading)]
-    chunks = pl.DataFrame(found, {"at": pl.Int64, **_CHUNK}, orient="row")
+    chunks = pl.DataFrame(found, {"at": pl.Int64, **_WITH_IDENTIFIERS}, orient="row")
     docs = table.select(doc=pl.lit(f"{name}:") + pl.col("row").cast(pl.String)).to_series()
     if (ids := corpus.role("id")) is not None:
         docs = ids.fill_null(docs).alias("doc")
@@ -53,11 +58,13 @@ def record_rows(corpus: Corpus, key: str, name: str, method: str) -> pl.DataFram
         table["row"],
         date=corpus.role("date") if "date" in corpus.columns else None,
         tags=pl.concat_list(pl.all(), pl.lit(_tag("source", name))),
+        lengths=pl.Series(corpus.field_lengths.tolist(), dtype=pl.List(pl.Int64)),
     )
     if others := filter_columns(corpus):
         cells = pl.DataFrame({name: as_strings(column) for name, column in others.items()})
         records = records.with_columns(fields=cells.to_struct().struct.json_encode())
-    return complete(chunks.hstack(records[chunks["at"]]), key, name)
+    chunks = chunks.hstack(records[chunks["at"]])
+    return complete(chunks.with_columns(pl.concat_list("tags", "identifiers")), key, name)
 
 
 def filter_columns(corpus: Corpus) -> dict[str, pl.Series]:
@@ -83,13 +90,21 @@ def filter_of(
     return " AND ".join(parts) or None
 
 
+def holding(identifier: str) -> str:
+    """The filter for chunks whose text holds it, and for the record whose id it is."""
+    return f"array_has_any(tags, {[_tag(each, identifier) for each in (_IDENTIFIER, 'doc')]})"
+
+
 def _chunks(document: Document, method: str, title: str | None = None) -> list[tuple[object, ...]]:
-    found = []
-    for start, end, page, heading in chunks_of(document, method):
-        heading = heading or (title if title and start >= len(title) else None)
+    found: list[tuple[object, ...]] = []
+    for start, end, page, heading, context in chunks_of(document, method):
+        if title and start >= len(title):
+            heading = context = title
         text = document.text[start:end]
-        found.append((start, end, page, heading, f"{heading}\n{text}" if heading else text))
-    return found  # type: ignore[return-value]
+        content = f"{context}\n{text}" if context else text
+        tags = [_tag(_IDENTIFIER, each) for each in sorted(identifiers(content))]
+        found.append((start, end, page, heading, content, tags))
+    return found
 
 
 def complete(rows: pl.DataFrame, key: str, name: str) -> pl.DataFrame:

@@ -18,11 +18,14 @@ from tenor.execution.resume import Progress
 from tenor.execution.runner import Tables
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
+from tenor.models.messages import Chat
 from tenor.retrieval import grading, updating
-from tenor.retrieval.answers import CITATION, PLACE
+from tenor.retrieval.answers import PLACE, Answer, citation
+from tenor.retrieval.conversation import answer_each
 from tenor.retrieval.embedding import check_approved
 from tenor.retrieval.feedback import Feedback
 from tenor.retrieval.format import KIND, State
+from tenor.retrieval.identifiers import identifiers
 from tenor.retrieval.queries import Queries
 from tenor.retrieval.ranking import Hit, Preferences, rank
 from tenor.retrieval.rows import filter_of
@@ -36,15 +39,6 @@ _RESULTS = (
     | PLACE
     | {"fields": pl.String}
 )
-_ANSWERS: dict[str, Any] = {
-    "query_row": pl.Int64,
-    "answer": pl.String,
-    "doc": pl.String,
-    "citations": pl.List(CITATION),
-    "question": pl.String,
-    "kind": pl.String,
-    "withheld": pl.Int64,
-}
 
 
 class Searchable(ABC):
@@ -148,22 +142,15 @@ class Searchable(ABC):
             progress: Is told how many questions are done, and how many there are.
             **options: Those of `search`.
         """
-        from tenor.retrieval.asking import Models, answer
-
         self.check()
         chat = open_chat(llm, llm_url, self.hardware)
-        queries, rows = Queries.of(question), []
 
-        def find(text: str, count: int) -> list[Hit]:
-            return next(self.hits([text], count, **options))
+        def answer(text: str) -> Answer:
+            return self._record_named_in(text, options) or self._answer(
+                text, history, chat, options
+            )
 
-        for row, text in zip(queries.rows, queries.texts, strict=True):
-            asked, found = answer(text, history, find, Models(chat, self._judge, self.hardware))
-            doc = found.citations[0]["doc"] if found.citations else None
-            rows.append((row, found.text, doc, found.citations, asked, found.kind, found.withheld))
-            if progress:
-                progress(len(rows), len(queries.rows), False)
-        return pl.DataFrame(rows, _ANSWERS, orient="row")
+        return answer_each(question, history, answer, progress)
 
     def record_feedback(
         self, query: str, *, helpful: Sequence[str] = (), unhelpful: Sequence[str] = ()
@@ -240,6 +227,40 @@ class Searchable(ABC):
     @abstractmethod
     def _judge(self, texts: Sequence[str]) -> Tables:
         """The opinion model's `sentences` and `opinions` of some texts."""
+
+    def _record_named_in(self, question: str, options: dict[str, Any]) -> Answer | None:
+        """A record's id is not in its text, so no reader would know that it is the one."""
+        where, named = conditions_of(options.get("where")), sorted(identifiers(question))
+        if not named or "doc" in where:
+            return None
+        options = options | {"where": where | {"doc": named}}
+        hits = next(self.hits([question], 1, **options))
+        if not hits or hits[0]["row"] is None:
+            return None
+        return Answer(hits[0]["text"], "passage", [citation(hits[0], 0, len(hits[0]["text"]))])
+
+    def _answer(
+        self,
+        question: str,
+        history: Sequence[tuple[str, str | None]],
+        chat: Chat | None,
+        options: dict[str, Any],
+    ) -> Answer:
+        """From the passages."""
+        from tenor.retrieval.asking import Library, Models, answer
+        from tenor.retrieval.passages import REACH
+
+        def find(text: str, count: int) -> list[Hit]:
+            return next(self.hits([text], count, **options))
+
+        def around(hit: Hit) -> list[Hit]:
+            return store.around(hit, REACH) if (store := self._current()[1]) else []
+
+        def has_word(word: str) -> bool:
+            return bool((store := self._current()[1]) and store.by_words(word, 1, None))
+
+        models = Models(chat, self._judge, self.hardware)
+        return answer(question, history, Library(find, around, has_word), models)
 
     def _ranked(self, store: "Store | None", *query: Any) -> list[Hit]:
         from tenor.retrieval.store import StoreError

@@ -28,6 +28,10 @@ class Indexed:
     chunks: int = 0
     columns: list[str] = field(default_factory=list)
     problem: str | None = None
+    roles: dict[str, Any] = field(default_factory=dict)
+    """A table's column for each role, as `Corpus.columns` has them."""
+    is_outdated: bool = False
+    """Whether it was read as formats 1 and 2 did, and so is due to be read again."""
 
     @classmethod
     def table(cls, name: str, digest: str) -> "Indexed":

@@ -2,7 +2,7 @@
 
 import shutil
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -22,6 +22,8 @@ from tenor.retrieval.rows import SCHEMA
 APPROXIMATE_FROM = 50_000
 _PROBES = 48
 _TABLE = "chunks"
+_LISTS = {"tags": pa.list_(pa.string()), "lengths": pa.list_(pa.int64())}
+_SHOWN = [name for name in SCHEMA if name not in _LISTS]
 
 
 class StoreError(TenorError):
@@ -68,7 +70,7 @@ class Store:
         return zip(found["_rowid"].to_pylist(), found[score].to_pylist(), strict=True)
 
     def take(self, ids: Sequence[int], with_vectors: bool) -> list[dict[str, Any]]:
-        columns = [name for name in SCHEMA if name != "tags"] + ["vector"] * with_vectors
+        columns = _SHOWN + ["vector"] * with_vectors
         with _explained(self._folder):
             rows = (
                 self._table.take_row_ids(list(ids)).select(columns).with_row_id().to_list()
@@ -76,7 +78,27 @@ class Store:
                 else []
             )
         by_id = {row.pop("_rowid"): row for row in rows}
-        return [by_id[at] for at in ids]
+        return [_with_text(by_id[at]) for at in ids]
+
+    def around(self, hit: Mapping[str, Any], reach: int) -> list[dict[str, Any]]:
+        """The chunks of its document or record that lie within so many characters, in order."""
+        row = "IS NULL" if hit["row"] is None else f"= {hit['row']:d}"
+        near = f"`end` > {hit['start'] - reach:d} AND `start` < {hit['end'] + reach:d}"
+        with _explained(self._folder):
+            query = self._table.search().where(
+                f"{_any_of([hit['key']])} AND `row` {row} AND {near}"
+            )
+            rows = query.select(_SHOWN).limit(None).to_list()
+        return sorted(map(_with_text, rows), key=lambda each: each["start"])
+
+    def chunks_of(self, key: str, most: int | None = None) -> pl.DataFrame:
+        """`doc, row, start, end, content, fields, lengths` of one source."""
+        wanted = ["doc", "row", "start", "end", "content", "fields", "lengths"]
+        with _explained(self._folder):
+            held = [each for each in wanted if each in self._table.schema.names]
+            query = self._table.search().where(_any_of([key])).select(held)
+            found = pl.DataFrame(query.limit(most).to_arrow())
+        return pl.concat([found, pl.DataFrame(schema=SCHEMA)[wanted]], how="diagonal_relaxed")
 
 
 class Change:
@@ -99,6 +121,8 @@ class Change:
             if self._table.version != (version := _surviving(self._table, version)):
                 # A run was stopped after it had begun to write.
                 self._table.restore(version)
+            if "lengths" not in self._table.schema.names:  # as in formats 1 and 2
+                self._table.add_columns(pa.field("lengths", _LISTS["lengths"]))
 
     def remove(self, keys: Collection[str]) -> None:
         """Those sources' chunks. Their vectors can still be had, for text that comes again."""
@@ -133,8 +157,8 @@ class Change:
         if rows.is_empty():
             return
         data = rows.to_arrow(compat_level=pl.CompatLevel.oldest())
-        tags = data["tags"].cast(pa.list_(pa.string()))
-        data = data.set_column(data.schema.get_field_index("tags"), "tags", tags)
+        for name, kind in _LISTS.items():
+            data = data.set_column(data.schema.get_field_index(name), name, data[name].cast(kind))
         with _explained(self._folder):
             if self._table is None:
                 self._table = self._database.create_table(_TABLE, data)
@@ -170,6 +194,11 @@ class Change:
             # It warns of readers, which here go on to the new version.
             with _explained(self._folder), warnings.catch_warnings(action="ignore"):
                 self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+
+
+def _with_text(chunk: dict[str, Any]) -> dict[str, Any]:
+    """Its content ends with its text."""
+    return chunk | {"text": chunk["content"][chunk["start"] - chunk["end"] :]}
 
 
 def _surviving(table: Any, version: int) -> int:

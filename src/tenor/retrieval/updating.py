@@ -1,6 +1,7 @@
 """Bring an index up to date with files or a table."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -20,8 +21,14 @@ from tenor.models.hardware import Hardware
 from tenor.models.language_choice import embedder_for
 from tenor.parts import Parts
 from tenor.retrieval.chunking import CHUNKERS
-from tenor.retrieval.embedding import Remote, check_approved, chosen_embedding, embed_batch
-from tenor.retrieval.format import KIND, SOURCES, State
+from tenor.retrieval.embedding import (
+    Remote,
+    check_approved,
+    chosen_embedding,
+    embed_batch,
+    is_same_model,
+)
+from tenor.retrieval.format import ANALYSES, KIND, SOURCES, State
 from tenor.retrieval.planning import Plan, plan_files, plan_table
 
 if TYPE_CHECKING:
@@ -94,7 +101,7 @@ def _state(folder: Path, chunking: str | None, embedder: str | None, url: str | 
         return State(chosen_embedding(embedder, url), chunking or "paragraph")
     state = State.load(folder)
     if chunking not in (None, state.chunking) or (
-        chosen_embedding(embedder, url) != state.embedding
+        not is_same_model(chosen_embedding(embedder, url), state.embedding)
         if embedder
         else url and not isinstance(state.embedding, Remote)
     ):
@@ -115,6 +122,8 @@ def _apply(plan: Plan, state: State, output: storage.Output, settings: Settings)
     with needs_extra("ask", "An index"):
         from tenor.retrieval.store import Change
     (unfinished := output.work / _UNFINISHED).touch()
+    # It holds the tables' text, so it goes before any of that does.
+    shutil.rmtree(output.work / ANALYSES, ignore_errors=True)
     change = Change(output.folder, state.version, output.work)
     if plan.dropped or state.is_first_version:
         change.remove({each.key for each in plan.dropped})

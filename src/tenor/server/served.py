@@ -52,7 +52,10 @@ class Served:
                 f"{folder} is a second {kind}. Serve one of each kind, or start another server."
             )
         elif kind == "index":
-            self.opened[kind] = self.index_in(folder, embedder_url)
+            workers, device = self.hardware.asked_workers, self.hardware.asked_device
+            self.opened[kind] = Index(
+                folder, workers=workers, device=device, embedder_url=embedder_url
+            )
             self.opened[kind].check()
         elif kind == "opinion model":
             self.opened[kind] = OpinionModels(OpinionModel.load(folder))
@@ -63,10 +66,6 @@ class Served:
             raise InputError(
                 f"{folder} holds an {kind}, which is not served. Open its report.html."
             )
-
-    def index_in(self, folder: Path, embedder_url: str | None = None) -> Index:
-        workers, device = self.hardware.asked_workers, self.hardware.asked_device
-        return Index(folder, workers=workers, device=device, embedder_url=embedder_url)
 
     def the(self, kind: str) -> Any:
         if kind not in self.opened:

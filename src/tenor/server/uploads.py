@@ -8,7 +8,6 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,7 +16,6 @@ from starlette.exceptions import HTTPException
 from tenor import storage
 from tenor.api.analysis import Analysis
 from tenor.api.analyze import analyze
-from tenor.api.index import Index
 from tenor.corpus import Corpus, read
 from tenor.errors import TenorError
 from tenor.server.served import Served
@@ -29,11 +27,14 @@ _MOST_WAITING = 4
 class Entry:
     title: str
     folder: Path
-    index: Index | None = None
     stage: str | None = None  # what is being done, until it is ready
     done: int = 0
     total: int = 1
     failure: str | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        return not (self.stage or self.failure)
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -48,11 +49,7 @@ class Library:
         for manifest in sorted(
             workspace.glob(f"*/analysis/{storage.MANIFEST}"), key=lambda path: path.stat().st_mtime
         ):
-            home = manifest.parents[1]
-            has_index = (home / "index" / storage.MANIFEST).exists()
-            self._entries[home.name] = Entry(
-                "", manifest.parent, served.index_in(home / "index") if has_index else None
-            )
+            self._entries[manifest.parents[1].name] = Entry("", manifest.parent)
         for entry in self.entries.values():
             entry.title = entry.analysis.summary["source"]
 
@@ -62,7 +59,7 @@ class Library:
         return {
             key: each
             for key, each in list(self._entries.items())
-            if each.stage or each.failure or (each.folder / storage.MANIFEST).exists()
+            if not each.is_ready or (each.folder / storage.MANIFEST).exists()
         }
 
     def __getitem__(self, key: str) -> Entry:
@@ -71,7 +68,7 @@ class Library:
         return self.entries[key]
 
     def analysis(self, key: str) -> Analysis:
-        if self[key].stage or self[key].failure:
+        if not self[key].is_ready:
             raise HTTPException(404, "This analysis is not ready.")
         (analysis := self[key].analysis).refresh()
         return analysis
@@ -117,18 +114,11 @@ class Library:
                 "device": hardware.asked_device,
             }
             analyze(corpus, entry.folder, progress=progress, **options)  # type: ignore[arg-type]
-            if find_spec("lancedb") and corpus.table["text"].str.contains(r"\S").any():
-                entry.stage, entry.done = "Indexing them for questions", 0
-                index = self._served.index_in(entry.folder.with_name("index"))
-                index.add(corpus, name=corpus.name, progress=progress)
-                entry.index = index
         except BaseException as error:  # A panic in Polars is no Exception.
             logging.getLogger("tenor").exception("An upload failed")
-            # An analysis is of use even if its index could not be built.
-            if not (entry.folder / storage.MANIFEST).exists():
-                entry.failure = (
-                    str(error)
-                    if isinstance(error, TenorError)
-                    else "Something went wrong. The server's log has the details."
-                )
+            entry.failure = (
+                str(error)
+                if isinstance(error, TenorError)
+                else "Something went wrong. The server's log has the details."
+            )
         entry.stage = None

@@ -169,22 +169,18 @@ def model_pages(served: Served, library: Library, page: Pages) -> APIRouter:
 
     @routes.get("/ask")
     def ask(question: Typed = "", source: str = "", after: Typed = "") -> Response:
-        indexes = (
-            {"given": (served.opened["index"].folder.resolve().name, served.opened["index"])}
-            if "index" in served.opened
-            else {}
-        )
-        indexes |= {
-            key: (each.title, each.index) for key, each in library.entries.items() if each.index
-        }
-        source, found = source if source in indexes else next(iter(indexes), ""), None
-        if question.strip() and indexes:
-            found = (
-                indexes[source][1]
-                .ask(question, history=[(after, None)] * bool(after), **served.chat)
-                .row(0, named=True)
-            )
-        return page("ask", question=question, source=source, indexes=indexes, found=found)
+        titles = {key: each.title for key, each in library.entries.items() if each.is_ready}
+        if "index" in served.opened:
+            titles = {"given": served.opened["index"].folder.resolve().name} | titles
+        source, found = source if source in titles else next(iter(titles), ""), None
+        if question.strip() and titles:
+            history = [(after, None)] if after else []
+            if source == "given":
+                answers = served.opened["index"].ask(question, history=history, **served.chat)
+            else:
+                answers = library.analysis(source).ask(question, history=history)
+            found = answers.row(0, named=True)
+        return page("ask", question=question, source=source, titles=titles, found=found)
 
     @routes.get("/classify")
     @routes.post("/classify")

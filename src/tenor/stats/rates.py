@@ -1,5 +1,7 @@
 """Intervals and tests for counts, and control of false discoveries."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import special
 
@@ -13,6 +15,11 @@ def wilson_interval(hits: Numbers, trials: Numbers) -> tuple[Numbers, Numbers]:
     centre = hits + _Z**2 / 2
     reach = _Z * np.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
     return ((centre - reach) / (trials + _Z**2)).clip(0), ((centre + reach) / (trials + _Z**2))
+
+
+def differ(estimates: Sequence[float], variances: Sequence[float]) -> bool:
+    """Whether two independent estimates are further apart than chance allows, at 5%."""
+    return abs(estimates[0] - estimates[1]) > _Z * sum(variances) ** 0.5
 
 
 def at_least(hits: Numbers, trials: Numbers, chance: Numbers) -> Numbers:

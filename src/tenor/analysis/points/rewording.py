@@ -41,8 +41,8 @@ class Named:
 
 def reworded(
     things: Sequence[Named], instruction: str, most_words: int, chat: Chat, read: Read
-) -> list[str]:
-    """For each, the model's wording, or else the name that it has."""
+) -> list[str | None]:
+    """For each, the model's wording, or else the name that it has. None if it gave no reply."""
     shown = [
         [masked(quote) for quote in each.quotes if not ADDRESSED_TO_A_MODEL.search(quote)][:_QUOTED]
         for each in things
@@ -50,11 +50,8 @@ def reworded(
     prompts: list[list[Message]] = [
         [{"role": "user", "content": "\n- ".join([instruction, *quotes])}] for quotes in shown
     ]
-    replies = (
-        [" ".join(each.split()).strip("\"'“”*-. ") for each in chat.answers(prompts, 40)]
-        if things
-        else []
-    )
+    given = [each if isinstance(each, str) else "" for each in chat.replies(prompts, 40)]
+    replies = [" ".join(each.split()).strip("\"'“”*-. ") for each in given]
     new, old = read(replies).vectors, read([each.name for each in things]).vectors
     names, taken = [], {each.name.casefold() for each in things}
     for at, (thing, reply) in enumerate(zip(things, replies, strict=True)):
@@ -63,7 +60,7 @@ def reworded(
         is_kept = is_near and is_free and _adds_nothing(reply, " ".join(shown[at]))
         names.append(masked(reply[0].upper() + reply[1:]) if is_kept else thing.name)
         taken.add(names[-1].casefold())
-    return names
+    return [name if reply else None for name, reply in zip(names, given, strict=True)]
 
 
 def _adds_nothing(name: str, quotes: str) -> bool:
@@ -84,7 +81,7 @@ def with_new_wording(
     read: Read,
     themes_too: bool,
 ) -> list[Point]:
-    """Each name is asked for once, so that an update keeps it."""
+    """A name that the model has replied to is not asked for again, so an update keeps it."""
     due = [at for at, point in enumerate(points) if not point.is_reworded]
     things = [Named(points[at].name, wordings(groups[at].members), groups[at].centre) for at in due]
     names = dict(zip(due, reworded(things, FOR_A_POINT, MOST_WORDS, chat, read), strict=True))
@@ -94,18 +91,22 @@ def with_new_wording(
         if themes_too and (theme := points[at].theme) and theme not in settled:
             members.setdefault(theme, []).append(at)
     things = [
-        Named(theme, [names[at] for at in own], unit(np.sum([groups[at].centre for at in own], 0)))
+        Named(
+            theme,
+            [names[at] or points[at].name for at in own],
+            unit(np.sum([groups[at].centre for at in own], 0)),
+        )
         for theme, own in members.items()
     ]
-    headings = dict(zip(members, reworded(things, FOR_A_THEME, 4, chat, read), strict=True))
+    worded = zip(members, reworded(things, FOR_A_THEME, 4, chat, read), strict=True)
     taken = {each.casefold() for each in settled if each}
-    headings = {old: new for old, new in headings.items() if new.casefold() not in taken}
+    headings = {old: new for old, new in worded if new and new.casefold() not in taken}
     return [
         replace(
             point,
-            name=names.get(at, point.name),
+            name=names.get(at) or point.name,
             theme=point.theme and headings.get(point.theme, point.theme),
-            is_reworded=True,
+            is_reworded=point.is_reworded or names[at] is not None,
         )
         for at, point in enumerate(points)
     ]

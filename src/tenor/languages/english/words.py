@@ -32,6 +32,7 @@ NEGATION = (
     r"^(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|without|cannot|hardly|barely|"
     r"\w*n['’]t|(?:do|does|did|is|was|are|would|could|ca|wo)nt)$"
 )
+_DENIES = re.compile(r"un|in|im|ir|dis|non|mis|.*less$")
 ENDS_A_NEGATION = r"^(?:[.,;:!?]|but|however)$"
 
 
@@ -45,6 +46,17 @@ def content_words(text: str) -> list[str]:
     return [
         word for word in _WORD.findall(text.lower().replace("’", "'")) if word not in STOP_WORDS
     ]
+
+
+def inflections(word: str) -> set[str]:
+    """Its regular plurals and tenses, among some spellings that are no words."""
+    roots = word, word.removesuffix("e"), word + word[-1:], re.sub("y$", "i", word)
+    return {root + ending for root in roots for ending in ("s", "es", "ed", "ing")}
+
+
+def are_opposites(first: str, second: str) -> bool:
+    """Of two words with one root, whether only one of them denies it."""
+    return bool(_DENIES.match(first)) != bool(_DENIES.match(second))
 
 
 def stems(words: list[str]) -> set[str]:

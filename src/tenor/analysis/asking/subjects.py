@@ -1,0 +1,149 @@
+"""Which statements are about a subject: a theme's, or those with its words or their points."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tenor.analysis.catalogue import OVERALL
+from tenor.analysis.queries import Subject, run
+from tenor.analysis.state import State
+from tenor.errors import InputError
+from tenor.languages.english.feedback_questions import THE_THING, WAYS_OF_ASKING
+from tenor.languages.english.words import are_opposites, content_words, inflections, stemmed, stems
+from tenor.models.embedder import EMBEDDER, Vectors
+from tenor.models.hardware import Hardware
+from tenor.statements.heads import COMPLAINT, KINDS, PRAISE
+from tenor.statements.model import read_phrases
+
+_SAMPLED_REVIEWS = 20_000
+# A point is about a subject if so many of its statements hold the words, or its name is so like it.
+_MOST_OF_A_POINT, _LIKE_A_NAME = 0.7, 0.75
+# A longer or shorter form of a word counts if it is so like it: "crowded" for "overcrowding".
+_LIKE_A_WORD, _LIKE_WITH_A_PREFIX, _SHORTEST_ROOT = 0.75, 0.6, 4
+_LIKE_A_WAY_OF_ASKING = 0.7
+_LIKE_SUBJECTS, _MUCH_OF_A_THEME = 0.55, 0.4
+# What is under review is named in so many reviews, and no theme has more of its statements.
+_EVERYWHERE, _IN_ONE_THEME = 0.2, 0.3
+
+
+class Subjects:
+    """Learns the file's own words from a sample of it."""
+
+    def __init__(self, state: State) -> None:
+        self._catalogue, self._hardware = state.catalogue, Hardware()
+        found = state.unedited.catalogue.themes if state.has_found_themes else {}
+        self._named_by_people = state.catalogue.themes.keys() - found.keys()
+        queries, records = state.queries, state.summary["counts"]["records"]
+        sampled = pl.col("row") % -(-max(records, 1) // _SAMPLED_REVIEWS) == 0
+        self._sample = run(
+            queries.mentions().filter(sampled).select("row", "quote", "point", "theme")
+        )
+        self._known: dict[str, Subject] = {}
+
+    def about(self, name: str) -> Subject:
+        """The theme of that name, which the report counts; or else its words and their points."""
+        worded = self.worded(name)
+        for theme in self._catalogue.themes:
+            is_named = stems(content_words(theme)) == stems(content_words(name))
+            if is_named and theme != OVERALL and self._keeps_to_its_name(theme, worded):
+                return Subject(theme=theme)
+        shares = self._sample.drop_nulls("point").group_by("point").agg(held=worded.matches.mean())
+        points = set(shares.filter(pl.col("held") >= _MOST_OF_A_POINT)["point"])
+        if self._catalogue.points:
+            likeness = self._names @ self._vectors([name])[0]
+            points |= {self._catalogue.ids[at] for at in np.flatnonzero(likeness >= _LIKE_A_NAME)}
+        return Subject(worded.words, tuple(sorted(points)))
+
+    def worded(self, name: str) -> Subject:
+        """By its words alone, in any of their forms. "Or" parts alternatives."""
+        if name not in self._known:
+            alternatives = filter(None, map(content_words, re.split(r"(?i)\bor\b", name)))
+            if not (words := tuple(tuple(map(self._forms, each)) for each in alternatives)):
+                raise InputError(f"{name!r} has no word to look for. Name a subject.")
+            self._known[name] = Subject(words)
+        return self._known[name]
+
+    def in_use(self, words: set[str]) -> list[str]:
+        return self._vocabulary.filter(pl.col("word").is_in(list(words)))["word"].to_list()
+
+    def reviews_with(self, words: Sequence[str]) -> int:
+        """In the sample."""
+        return self._holding(words)["row"].n_unique()
+
+    def is_the_thing(self, word: str) -> bool:
+        """Whether it names what is under review, as "app" does in the reviews of an app."""
+        if stems([word]) <= THE_THING:
+            return True
+        held = self._holding([word])
+        themes = held["theme"].drop_nulls()
+        largest = max(themes.filter(themes != OVERALL).unique_counts(), default=0)
+        is_everywhere = held["row"].n_unique() >= _EVERYWHERE * self._sample["row"].n_unique()
+        return is_everywhere and len(themes) * _IN_ONE_THEME > largest
+
+    def is_a_way_of_asking(self, word: str) -> bool:
+        """As "grumble" and "satisfaction" are, which name no subject."""
+        vectors = EMBEDDER([word, *WAYS_OF_ASKING], self._hardware)
+        return bool((vectors[1:] @ vectors[0]).max() >= _LIKE_A_WAY_OF_ASKING)
+
+    def go_together(self, first: str, second: str) -> float:
+        """How many times as often as by chance one statement holds both words."""
+        one, other, both = (
+            len(self._holding(each)) for each in ([first], [second], [first, second])
+        )
+        return both * len(self._sample) / max(one * other, 1)
+
+    def are_alike(self, first: str, second: str) -> bool:
+        one, other = EMBEDDER([first, second], self._hardware)
+        return bool(one @ other >= _LIKE_SUBJECTS)
+
+    def side_of(self, words: str) -> str | None:
+        """ "Rude" is a complaint and "reliable" is praise, where "halal" is neither."""
+        read = read_phrases([words], self._hardware, in_any_language=False)
+        return KINDS[kind] if (kind := read.as_kind[0].argmax()) in (COMPLAINT, PRAISE) else None
+
+    def _keeps_to_its_name(self, theme: str, worded: Subject) -> bool:
+        """A theme that tenor found may hold much else. One that a person named does not."""
+        if theme in self._named_by_people:
+            return True
+        held, own = worded.matches, pl.col("theme").eq_missing(theme)
+        shared = self._sample.select((held & own).sum() / pl.max_horizontal(held.sum(), own.sum()))
+        return shared.item() >= _MUCH_OF_A_THEME
+
+    def _holding(self, words: Sequence[str]) -> pl.DataFrame:
+        return self._sample.filter(self.worded(" ".join(words)).matches)
+
+    def _forms(self, word: str) -> tuple[str, ...]:
+        """A stem alone would make "customer" a form of "custom", so the meaning has to agree."""
+        [stem], own = stemmed([word.replace("-", "")]), pl.col("stem")
+        is_akin = own.str.contains(stem, literal=True) | pl.lit(stem).str.contains(
+            own, literal=True
+        )
+        is_long = own.str.len_chars() >= _SHORTEST_ROOT if len(stem) >= _SHORTEST_ROOT else False
+        akin = self._vocabulary.filter((own == stem) | (is_akin & is_long))["word"].to_list()
+        akin = [each for each in akin if not are_opposites(word, each)]
+        vectors = EMBEDDER([word, *akin], self._hardware)
+        forms = {
+            each
+            for each, likeness in zip(akin, vectors[1:] @ vectors[0], strict=True)
+            if likeness >= (_LIKE_A_WORD if each[:3] == word[:3] else _LIKE_WITH_A_PREFIX)
+            or each in inflections(word)
+            or word in inflections(each)
+        }
+        return (word, *sorted({*forms, f"{word}s"} - {word}))
+
+    @cached_property
+    def _vocabulary(self) -> pl.DataFrame:
+        words = self._sample["quote"].str.to_lowercase().str.extract_all(r"\w+(?:-\w+)?").explode()
+        distinct = words.drop_nulls().unique().sort()
+        joined = distinct.str.replace("-", "").to_list()
+        return pl.DataFrame({"word": distinct, "stem": pl.Series(stemmed(joined), dtype=pl.String)})
+
+    @cached_property
+    def _names(self) -> Vectors:
+        return self._vectors([point.name for point in self._catalogue.points])
+
+    def _vectors(self, texts: Sequence[str]) -> Vectors:
+        return read_phrases(texts, self._hardware, in_any_language=False).vectors

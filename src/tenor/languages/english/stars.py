@@ -1,0 +1,43 @@
+"""The ratings that a question names: "one-star", "4 or 5 stars", "rated below 3"."""
+
+import math
+import re
+
+_NUMBERS = "zero one two three four five six seven eight nine ten".split()
+_NUMBER = rf"(?:10|\d|{'|'.join(_NUMBERS)})"
+_SEVERAL = rf"{_NUMBER}(?:-?(?:, ?| or | and | to | ?[-–/] ?){_NUMBER})*"
+_UNDER, _OVER = "below|under|less than|fewer than", "above|over|more than"
+_BOUND = rf"(?:(?P<under>{_UNDER}) |(?P<over>{_OVER}) |(?P<least>at least) |(?P<most>at most) )?"
+_STARS = re.compile(
+    rf"\b(?P<rated>(?:rated|rating of|ratings of|score of|scored|scores of)(?: it| us)? )?{_BOUND}"
+    rf"(?P<numbers>{_SEVERAL})\b(?(rated)(?:[- ]stars?)?|(?:[- ]?stars?\b|\*|★))"
+    r"(?: (?:or|and) (?:(?P<down>fewer|less|lower|below|worse)|(?P<up>more|higher|above|up"
+    r"|better)))?"
+    r"|\b(?:(?P<low>low(?:est|er)?|poor(?:ly)?)|high(?:est|er|ly)?|top)[- ]"
+    r"(?:ratings\b|scores\b|(?:rated|scoring|rating|star)(?= review)|(?=raters))",
+    re.IGNORECASE,
+)
+# The share of a scale, at either end, that is low or high.
+_AN_END = 0.3
+
+
+def ratings_in(question: str, scale: tuple[float, float]) -> tuple[list[list[float]], str]:
+    """The whole ratings that each mention stands for, and the question with ¶ in their place."""
+    every = [float(each) for each in range(math.floor(scale[0]), math.ceil(scale[1]) + 1)]
+    named = [_ratings(each, every) for each in _STARS.finditer(question)]
+    return named, _STARS.sub(" ¶ ", question)
+
+
+def _ratings(found: re.Match[str], every: list[float]) -> list[float]:
+    if not found["numbers"]:
+        reach = _AN_END * (every[-1] - every[0])
+        return [each for each in every if abs(each - every[0 if found["low"] else -1]) <= reach]
+    words = re.findall(_NUMBER, found["numbers"].lower())
+    named = [float(word if word.isdecimal() else _NUMBERS.index(word)) for word in words]
+    low, high = min(named), max(named)
+    if found["under"] or found["most"] or found["down"]:
+        return [each for each in every if each <= high - bool(found["under"])] or named
+    if found["over"] or found["least"] or found["up"]:
+        return [each for each in every if each >= low + bool(found["over"])] or named
+    is_range = re.search(r" to |[-–] ?\d", found["numbers"])
+    return [each for each in every if low <= each <= high] or named if is_range else named

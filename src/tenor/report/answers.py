@@ -1,0 +1,148 @@
+"""Answer a question about feedback with counts, points and quotes."""
+
+from tenor.analysis.asking.figures import Counter, Reviews, Statements
+from tenor.analysis.asking.reading import Given, Reading, narrowed, read_question
+from tenor.languages.english.feedback_questions import Form
+from tenor.report import comparisons
+from tenor.report.measures import of_ratings
+from tenor.report.questions import PLURALS, as_read, scope_name
+from tenor.report.reply import Reply, verb
+
+_POINTS, _A_SIDE, _QUOTES, _HARMS = 6, 4, 3, 8
+# One review in passing is no opinion of a subject.
+_LEAST_REVIEWS = 2
+
+
+def answer(question: str, counter: Counter, given: Given) -> Reply:
+    """`given` are filters that hold beside the question's own."""
+    summary = counter.state.summary
+    reading = read_question(question, given, summary, counter.groupings, counter.subjects)
+    asked, reply = reading.asked, Reply(of_ratings(summary), as_read(reading, counter))
+    if reading.lacks:
+        reply.decline(f"The reviews have no {reading.lacks}")
+        return reply
+    reviews = counter.reviews(reading.scope)
+    if reviews.table.is_empty():
+        reply.decline("No review passes those filters")
+    elif asked.form is Form.FACT:
+        reply.closest = reviews.statements(reading.named).quotes(_QUOTES) if reading.subject else []
+    elif asked.is_of_safety and not reading.sides and _harms(reply, reviews):
+        reply.reading = "; ".join(["reports of harm", *reply.reading.split("; ")[1:]])
+    else:
+        _by_form(reply, reading, reviews)
+    return reply
+
+
+def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
+    asked = reading.asked
+    is_plain = not (reading.subject or asked.kind)
+    if is_plain and asked.form in (Form.COUNT, Form.RATING) and not reading.sides:
+        return _size(reply, reading, reviews)
+    if (
+        is_plain
+        and not (asked.names_feedback or asked.subjects or reading.scope or reading.sides)
+        and asked.form is Form.OPINION
+    ):
+        return reply.decline("It names nothing to look for")
+    said = reviews.statements(reading.named)
+    if reading.subject and said.figure().count < (
+        1 if asked.form is Form.COUNT else _LEAST_REVIEWS
+    ):
+        reply.closest = said.quotes(1)
+        return reply.decline(
+            "Only one review speaks of that" if reply.closest else "No review speaks of that"
+        )
+    if reading.across:
+        return comparisons.ranking(reply, reading, reviews, said)
+    if reading.sides:
+        return comparisons.side_by_side(reply, reading, reviews, said)
+    if asked.form is Form.CHANGE:
+        return comparisons.over_time(reply, reading, reviews, said)
+    if asked.compares and asked.is_of_ratings:
+        return reply.decline("The reviews have no such groups to compare")
+    if asked.form is Form.REASONS and reading.subject and not asked.kind:
+        return _reasons(reply, reading, reviews, said)
+    if reading.is_by_words:
+        reply.lines.append(f"{_mentions(reply, str(reading.subject), said)}.")
+        return reply.section("For example", [], said.quotes(_QUOTES))
+    return _opinions(reply, reading, said)
+
+
+def _size(reply: Reply, reading: Reading, reviews: Reviews) -> None:
+    """A share of ratings is of the reviews that pass the other filters."""
+    wider = {key: each for key, each in reading.scope.items() if key not in ("rating", "sentiment")}
+    whole = (
+        reviews
+        if not reading.scope
+        else reviews.counter.reviews(wider if wider != reading.scope else {})
+    )
+    figure = reviews.figure(len(whole.table))
+    if reading.scope:
+        text = (
+            f"{scope_name(reading.scope)}: {reply.share('reviews', figure)}{reply.rating(figure)}."
+        )
+    else:
+        text = f"{reply.size('reviews', figure)}."
+    reply.lines.append(
+        text[0].upper() + text[1:] if text.startswith(("rated", "since", "until")) else text
+    )
+    if left_out := reviews.unread():
+        reply.lines.append(
+            f"That leaves out {left_out:,} whose text was repeated or could not be read."
+        )
+
+
+def _harms(reply: Reply, reviews: Reviews) -> bool:
+    filters = narrowed(reviews.given, {"harm": True})
+    figure = reviews.counter.reviews(filters).figure(len(reviews.table))
+    if figure.count:
+        reply.lines.append(f"{reply.share('harm', figure)} seem to report an injury or a danger.")
+        reply.section("Reports", [], reviews.counter.harms(filters, _HARMS))
+    return bool(figure.count)
+
+
+def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
+    kind, subject = reading.asked.kind, reading.subject
+    figure = said.of_kind(kind).figure()
+    if kind:
+        reply.lines.append(f"{reply.share(kind, figure)} {verb(figure, kind, subject)}.")
+    # Where nobody says that of the subject, what they do say of it follows.
+    kinds = [kind] if kind and (figure.count or not subject) else _both_sides(reply, subject, said)
+    most = _POINTS if kind and reading.asked.form is not Form.COUNT else _A_SIDE
+    for each in kinds:
+        points = said.points(each, most, _LEAST_REVIEWS)
+        quotes = said.of_kind(each).quotes(_QUOTES) if len(points) < _QUOTES else []
+        reply.section(PLURALS[each].capitalize(), points, quotes)
+    if not reply.quoted:
+        reply.section("What is said of it", [], said.quotes(_QUOTES))
+
+
+def _both_sides(reply: Reply, subject: str | None, said: Statements) -> list[str]:
+    """Returns the two kinds, the larger first."""
+    figures = {kind: said.of_kind(kind).figure() for kind in ("complaint", "praise")}
+    kinds = sorted(figures, key=lambda kind: -figures[kind].count)
+    more, fewer = (figures[kind].count for kind in kinds)
+    verdict = f"Mostly {PLURALS[kinds[0]]}. " if more >= 2 * fewer else "Mixed. "
+    reply.figures += figures.items()
+    split = " and ".join(f"{figures[kind].count:,} {verb(figures[kind], kind)}" for kind in kinds)
+    whole = (
+        _mentions(reply, subject, said) if subject else reply.size("reviews", said.reviews.figure())
+    )
+    reply.lines.append(
+        f"{verdict if subject and more >= _QUOTES else ''}{whole}. Of those, {split}."
+    )
+    return kinds
+
+
+def _mentions(reply: Reply, subject: str, said: Statements) -> str:
+    figure = said.figure()
+    does = verb(figure, "any" if "about" in said.named else None, subject)
+    return f"{reply.share('mention', figure)} {does}{reply.rating(figure)}"
+
+
+def _reasons(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
+    """What those who speak of something say more often than everyone else."""
+    reply.lines.append(f"{_mentions(reply, str(reading.subject), said)}.")
+    points = reviews.statements({}).typical_of(said.having_one(), _POINTS)
+    reply.section("What those reviews say more often than the others", points)
+    reply.section("In their words", [], said.quotes(_QUOTES + 2 * (not points)))

@@ -1,0 +1,154 @@
+"""Answer a question that sets groups, ratings or periods against each other."""
+
+from dataclasses import dataclass, replace
+
+from tenor.analysis.asking.figures import Figure, Reviews, Statements
+from tenor.analysis.asking.reading import Reading, narrowed
+from tenor.analysis.findings.comparison import MAX_GROUPS, MIN_GROUP
+from tenor.languages.english.feedback_questions import Form
+from tenor.report.questions import scope_name
+from tenor.report.reply import Reply, verb
+from tenor.stats.rates import differ
+
+_DIFFERENCES, _RANKED, _MOST_PERIODS = 4, 8, 16
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """What some parts of the reviews are judged by."""
+
+    name: str
+    values: list[float]
+    variances: list[float] | None = None
+    """Of each value, as an estimate."""
+    is_bad: bool = False
+    """Whether more is worse."""
+
+
+def side_by_side(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
+    sides = [reviews.counter.reviews(narrowed(reading.scope, each)) for each in reading.sides]
+    names = list(map(scope_name, reading.sides))
+    if empty := [name for name, side in zip(names, sides, strict=True) if side.table.is_empty()]:
+        return reply.decline(f"There are no reviews for: {empty[0]}")
+    reply.lines += [
+        _verdict(reply, reading, sides, names, said),
+        *_rows(reply, reading, sides, names, said),
+    ]
+    if reading.asked.form not in (Form.COUNT, Form.RATING):
+        _differences(reply, reading, sides, names, said)
+    return None
+
+
+def over_time(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
+    """With no date named, the latest periods that hold a third of the reviews are set apart."""
+    periods = reviews.periods(_MOST_PERIODS)
+    if len(periods) < 2:
+        return reply.decline("The reviews are all from one period")
+    sizes = [len(each.table) for each in periods]
+    cut = next((at for at in range(1, len(sizes)) if 3 * sum(sizes[at:]) <= sum(sizes)), -1)
+    sides = [{"until": periods[cut - 1].given["until"]}, {"since": periods[cut].given["since"]}]
+    side_by_side(reply, replace(reading, sides=sides), reviews, said)
+    names = [scope_name({key: each.given[key] for key in ("since", "until")}) for each in periods]
+    reply.lines += ["", "Over time:", *_rows(reply, reading, periods, names, said)]
+    return None
+
+
+def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
+    assert reading.across is not None
+    asked, parts = reading.asked, reviews.split(reading.across)
+    is_by_size = not (asked.kind or reading.subject or asked.is_of_ratings or asked.judges)
+    if not is_by_size:
+        parts = [each for each in parts if len(each.table) >= MIN_GROUP]
+    if len(parts) < 2:
+        return reply.decline(f"There are not two of those with {MIN_GROUP} reviews each")
+    sizes = [float(len(each.table)) for each in parts]
+    basis = (
+        _Basis("number of reviews", sizes) if is_by_size else _basis(reply, reading, parts, said)
+    )
+    values = basis.values
+    is_rising = asked.wants_least or asked.judges == ("best" if basis.is_bad else "worst")
+    order = sorted(range(len(parts)), key=lambda at: values[at], reverse=not is_rising)[:_RANKED]
+    shown = [parts[at] for at in order]
+    names = [
+        scope_name({k: v for k, v in each.given.items() if v != reading.scope.get(k)})
+        for each in shown
+    ]
+    which = "largest" if len(parts) == MAX_GROUPS else f"with {MIN_GROUP} reviews or more"
+    among = f", of the {len(parts):,} {which}" if len(parts) == MAX_GROUPS or not is_by_size else ""
+    reply.lines.append(
+        f"{names[0]} has the {'lowest' if is_rising else 'highest'} {basis.name}{among}."
+    )
+    reply.lines += _rows(reply, reading, shown, names, said)
+    return None
+
+
+def _basis(reply: Reply, reading: Reading, parts: list[Reviews], said: Statements) -> _Basis:
+    ratings = [each.table["rating"].drop_nulls().to_numpy() for each in parts]
+    is_rated = all(map(len, ratings)) and not any("rating" in each.given for each in parts)
+    if is_rated and not (reading.subject or reading.asked.kind):
+        means = [float(each.mean()) for each in ratings]
+        return _Basis(reply.measure.name, means, [each.var() / len(each) for each in ratings])
+    kind = reading.asked.kind or ("praise" if reading.asked.judges == "best" else "complaint")
+    own = None if reading.is_by_words else kind
+    figures = said.of_kind(own).figures(parts)
+    pooled = sum(each.count for each in figures) / sum(each.of for each in figures)
+    return _Basis(
+        f"share that {verb(None, own, reading.subject)}",
+        [each.share for each in figures],
+        [pooled * (1 - pooled) / each.of for each in figures],
+        is_bad=own == "complaint",
+    )
+
+
+def _verdict(
+    reply: Reply, reading: Reading, sides: list[Reviews], names: list[str], said: Statements
+) -> str:
+    basis = _basis(reply, reading, sides, said)
+    values, is_rating = basis.values, basis.name == reply.measure.name
+    shown = [reply.measure.level(each) if is_rating else f"{each:.1%}" for each in values]
+    is_chance = len(sides) == 2 and not differ(values, basis.variances or [])
+    doubt = " The difference could be chance." if is_chance else ""
+    if reading.asked.form is Form.CHANGE:
+        way = "went" if is_chance else "rose" if values[-1] > values[0] else "fell"
+        ends = f"from {shown[0]} ({names[0]}) to {shown[-1]} ({names[-1]})"
+        return f"The {basis.name} {way} {ends}.{doubt}"
+    order = sorted(range(len(sides)), key=lambda at: -values[at])
+    each = ", against ".join(f"{shown[at]} ({names[at]})" for at in order)
+    return f"The {basis.name} is {each}.{doubt}"
+
+
+def _rows(
+    reply: Reply, reading: Reading, parts: list[Reviews], names: list[str], said: Statements
+) -> list[str]:
+    columns: dict[str, list[Figure]] = {}
+    if reading.is_by_words:
+        columns[verb(None, None)] = said.figures(parts)
+    elif reading.subject or reading.asked.kind:
+        kinds = [reading.asked.kind] if reading.asked.kind else ["complaint", "praise"]
+        columns = {verb(None, kind): said.of_kind(kind).figures(parts) for kind in kinds}
+    rows = []
+    for at, (part, name) in enumerate(zip(parts, names, strict=True)):
+        cells = [
+            f"{reply.part(f'{name}: {does}', own[at])} {does}" for does, own in columns.items()
+        ]
+        rows.append("; ".join([f"- {name}: {reply.size(name, part.figure())}", *cells]))
+    return rows
+
+
+def _differences(
+    reply: Reply, reading: Reading, sides: list[Reviews], names: list[str], said: Statements
+) -> None:
+    ahead = said.differences(sides, reading.asked.kind, _DIFFERENCES)
+    order = " against ".join(names)
+    titles = [f"Said more often of {name} ({order})" for name in names]
+    if reading.asked.form is Form.CHANGE and len(sides) == 2:
+        titles, ahead = (
+            [f"Said {way} often than before ({order})" for way in ("more", "less")],
+            ahead[::-1],
+        )
+    for title, points in zip(titles, ahead, strict=True):
+        reply.section(title, points)
+    if not any(ahead):
+        reply.lines += ["", "No single point differs by more than chance."]
+        for name, side in zip(names, sides, strict=True) if reading.subject else ():
+            reply.section(name, [], said.within(side).of_kind(reading.asked.kind).quotes(2))

@@ -1,0 +1,76 @@
+"""How a question about feedback was read, in words."""
+
+from datetime import date
+
+from tenor.analysis.asking.figures import Counter
+from tenor.analysis.asking.reading import Given, Reading
+from tenor.languages.english.feedback_questions import Form
+from tenor.privacy import masked
+from tenor.report.wording import count, period
+
+PLURALS = {"complaint": "complaints", "praise": "praise", "request": "requests"}
+_WANTS = {
+    Form.COUNT: "a count of ",
+    Form.RATING: "the mean rating of ",
+    Form.CHANGE: "the change in ",
+    Form.RANKING: "a ranking by ",
+    Form.REASONS: "the reasons in ",
+}
+_MOST_FORMS = 5
+
+
+def as_read(reading: Reading, counter: Counter) -> str:
+    asked = reading.asked
+    if asked.form is Form.FACT:
+        return "a question of fact, which reviews are no record of"
+    what = _WANTS.get(asked.form, "") + PLURALS.get(asked.kind or "", "reviews")
+    parts = [what + (f" about {_subject(reading, counter)}" if reading.subject else "")]
+    parts += [scope_name(reading.scope, with_columns=True)] if reading.scope else []
+    parts += [" against ".join(map(scope_name, reading.sides))] if reading.sides else []
+    return "; ".join(parts)
+
+
+def _subject(reading: Reading, counter: Counter) -> str:
+    name = reading.subject or ""
+    subject = counter.subjects.worded(name) if reading.is_by_words else counter.subjects.about(name)
+    if subject.theme:
+        return f"the theme {subject.theme}"
+    typed = set(name.split())
+    forms = {form for each in subject.words for forms in each for form in forms}
+    others = sorted(counter.subjects.in_use(forms - typed), key=len)
+    more = [*others[:_MOST_FORMS], *["…"] * (len(others) > _MOST_FORMS)]
+    more += [count(len(subject.points), "point") + " on it"] if subject.points else []
+    return f"“{name}”" + (f" (also {', '.join(more)})" if more else "")
+
+
+def scope_name(given: Given, *, with_columns: bool = False) -> str:
+    parts = [_either(given[name]) for name in ("item", "group") if name in given]
+    for column, values in given.get("where", {}).items():
+        parts.append(f"{column} {_either(values)}" if with_columns else _either(values))
+    if "rating" in given:
+        parts.append("rated " + _either([f"{each:g}" for each in given["rating"]]))
+    if "sentiment" in given:
+        parts.append(f"{_either(given['sentiment'])} reviews")
+    if "since" in given or "until" in given:
+        parts.append(_days(given.get("since"), given.get("until")))
+    return ", ".join(parts) or "the others"
+
+
+def _either(values: str | list[str]) -> str:
+    listed = [values] if isinstance(values, str) else values
+    shown = [*listed[:4], *[f"{len(listed) - 4:,} more"] * (len(listed) > 4)]
+    return masked(" or ".join(shown))
+
+
+def _days(since: str | None, until: str | None) -> str:
+    if not (since and until):
+        return f"since {period(since, 'day')}" if since else f"until {period(str(until), 'day')}"
+    first, after = (
+        date.fromisoformat(since),
+        date.fromordinal(date.fromisoformat(until).toordinal() + 1),
+    )
+    months = 12 * (after.year - first.year) + after.month - first.month
+    grain = {1: "month", 3: "quarter", 12: "year"}.get(months)
+    if grain and first.day == after.day == 1 and (first.month - 1) % months == 0:
+        return period(since, grain)
+    return period(since, "day") + (f" to {period(until, 'day')}" if until != since else "")

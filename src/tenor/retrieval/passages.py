@@ -1,0 +1,60 @@
+"""Answer with a passage: the section around the best chunk, with its code."""
+
+import re
+from collections.abc import Sequence
+
+from tenor.retrieval.answers import Answer, citation
+from tenor.retrieval.ranking import Hit
+
+# In characters: how long a section may grow, and under which it only leads up to the next.
+REACH, _AN_OPENING = 2000, 300
+# Other chunks are given too, if their merit is as close to the best one's as this.
+_RUNNERS_UP, _CLOSE = 2, 3.5
+
+
+def passage(hits: Sequence[Hit], around: Sequence[Hit], kind: str) -> Answer:
+    """`hits` have their `merit`, best first. `around` are the chunks near the first, in order."""
+    section = _section(hits[0], around)
+    shown = {(each["key"], each["row"], each["start"]) for each in section}
+    others = [
+        each
+        for each in hits
+        if (each["key"], each["row"], each["start"]) not in shown
+        and each["merit"] >= hits[0]["merit"] - _CLOSE
+    ][:_RUNNERS_UP]
+    cited = [citation(each, 0, len(each["text"])) for each in (*section, *others)]
+    parts = [
+        _tidy(each["text"])
+        if each["heading"] == before["heading"]
+        else f"{each['heading']}\n\n{_tidy(each['text'])}"
+        for before, each in zip([section[0], *section], section, strict=False)
+    ]
+    parts += [
+        f"Also, from {each['heading'] or each['doc']}:\n\n{_tidy(each['text'])}" for each in others
+    ]
+    return Answer("\n\n".join(parts), kind, cited)
+
+
+def _section(best: Hit, around: Sequence[Hit]) -> list[Hit]:
+    section = [best]
+
+    def length(*more: Hit) -> int:
+        return sum(len(_tidy(each["text"])) for each in (*section, *more))
+
+    for each in around:
+        if each["start"] >= section[-1]["end"]:
+            belongs = each["heading"] == best["heading"] or length() < _AN_OPENING
+            if not belongs or length(each) > REACH:
+                break
+            section.append(each)
+    for each in reversed(around):
+        if each["end"] <= section[0]["start"]:
+            if each["heading"] != best["heading"] or length(each) > REACH:
+                break
+            section.insert(0, each)
+    return section
+
+
+def _tidy(text: str) -> str:
+    """Without the gaps that unseen text left."""
+    return re.sub(r"\s*\n[ \t\r]*\n", "\n\n", text)

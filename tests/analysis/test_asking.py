@@ -1,0 +1,184 @@
+"""Questions about feedback: how they are read, and that every count is the query layer's."""
+
+import json
+from datetime import date
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tenor
+from tenor.languages.english.periods import stretches_in
+from tenor.languages.english.stars import ratings_in
+
+QUESTIONS = [
+    "What are the main complaints?",
+    "What do people ask for?",
+    "What do people like about the kettle?",
+    "How many complain about the battery?",
+    "How many reviews mention tea?",
+    "Why do people return it?",
+    "What changed since June?",
+    "How have complaints about the battery changed over time?",
+    "Is the Halo Headphones better than the Brio Kettle?",
+    "Which product has the most complaints?",
+    "What do one-star reviews say?",
+    "What share of reviews in March gave 4 or 5 stars?",
+    "Is the kettle safe?",
+]
+
+
+def asked(source, question, **options):
+    return source.ask(question, **options).row(0, named=True)
+
+
+def counts(found):
+    return {each["name"]: each["count"] for each in found["figures"]}
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_every_count_is_what_its_filters_give(example, question):
+    found = asked(example, question)
+    assert found["kind"] == "opinions" and found["figures"]
+    for each in found["figures"]:
+        assert example.count(**json.loads(each["filters"])) == each["count"], each
+        assert f"{each['count']:,}" in found["answer"]
+    for each in found["citations"]:
+        text = example.reviews["text"][each["row"]]
+        assert text[each["start"] : each["end"]].split() == each["text"].split()
+
+
+def test_the_main_complaints_are_the_reports_points(example):
+    _, *listed = counts(asked(example, "What do people complain about?")).items()
+    points = example.points.filter(kind="complaint")
+    assert len(listed) >= 4 and set(listed) <= set(points["name", "reviews"].rows())
+
+
+def test_products_ratings_and_dates_become_filters_and_are_shown(example):
+    found = asked(example, "What did 1 or 2 star reviews of the headphones say since May 2026?")
+    assert found["reading"] == "reviews; Halo Headphones, rated 1 or 2, since 1 May 2026"
+    assert counts(found)["reviews"] == example.count(
+        item="Halo Headphones", rating=[1, 2], since="2026-05"
+    )
+
+
+def test_a_leading_question_gets_both_sides_and_the_same_ones(example):
+    good, bad = (asked(example, f"Is the sound {each}?") for each in ("wonderful", "awful"))
+    assert (
+        good["answer"] == bad["answer"] and counts(good)["praise"] > counts(good)["complaint"] > 0
+    )
+    assert asked(example, "How is the Halo Headphones battery?")["answer"].startswith(
+        "Mostly complaints"
+    )
+
+
+def test_safety_is_answered_by_the_reports_of_harm(example):
+    found = asked(example, "Is the kettle safe?")
+    assert len(found["citations"]) == counts(found)["harm"] >= 2
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ("How is the kettle warranty?", "speaks of that"),
+        ("What do people think of the Klingon subtitles?", "speaks of that"),
+        ("What were the complaints in 2011?", "No review passes"),
+        ("How many kettles did we sell?", "question of fact"),
+        ("Which country complains most?", "no column"),
+    ],
+)
+def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, question, cause):
+    found = asked(example, question)
+    assert (found["answer"], found["figures"]) == (None, []) and cause in found["reading"]
+
+
+@pytest.fixture
+def hotels():
+    texts = [
+        "The bed was filthy, call 020 7946 0958 and ask.",
+        "Dirty bed.",
+        "Great bed.",
+        "Nice pool.",
+    ]
+    return tenor.analyze(
+        pl.DataFrame({"text": texts, "town": ["St Ives", "St Ives", "Bath", "Bath"]})
+    )
+
+
+def test_any_column_is_a_filter_and_quotes_are_masked(hotels):
+    found = asked(hotels, "How are the beds in St. Ives?")
+    assert counts(found)["complaint"] == counts(found)["mention"] == 2 and "7946" not in str(found)
+    assert counts(asked(hotels, "How many reviews are there?", where="town=bath")) == {"reviews": 2}
+    assert "no dates" in asked(hotels, "What changed since June?")["reading"]
+
+
+def test_an_answer_follows_an_edit(hotels):
+    assert counts(asked(hotels, "How many reviews are negative?")) == {"reviews": 2}
+    hotels.correct(3, "negative")
+    assert counts(asked(hotels, "How many reviews are negative?")) == {"reviews": 3}
+
+
+def test_an_index_gives_the_same_answers_and_forgets_with_its_table(
+    example, example_file, tmp_path
+):
+    pytest.importorskip("lancedb")
+    index = tenor.Index(tmp_path)
+    index.add(example_file.with_name("handbook"))
+    index.add(tenor.read(example_file), name="reviews")
+    questions = [*QUESTIONS, "How is the battery?", "Is the battery good?"]
+    shown = ["answer", "reading", "doc", "figures"]
+    assert index.ask(questions)[shown].to_dicts() == example.ask(questions)[shown].to_dicts()
+    assert "two years" in asked(index, "How long is the warranty?")["answer"]
+    assert list(tmp_path.rglob("reviews.parquet"))
+    index.add(["The shop opens at nine."], name="reviews")
+    assert not list(tmp_path.rglob("reviews.parquet"))
+
+
+def test_the_command_asks_an_analysis(example, command, tmp_path):
+    example.save(tmp_path / "out")
+    done = command("ask", "out", input="How is the battery?\nWhat about the sound?\n")
+    assert "Read as: reviews about" in done.stdout and "“sound”" in done.stdout
+    assert "--recency is for an index" in command("ask", "out", "Why?", "--recency", "3").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "days"),
+    [
+        ("since June", [("2023-06-01", None)]),
+        ("after March 2022", [("2022-04-01", None)]),
+        ("before 2021", [(None, "2020-12-31")]),
+        ("between May and July 2020", [("2020-05-01", "2020-07-31")]),
+        ("in Q4 2023 than in 2022", [("2023-10-01", "2023-12-31"), ("2022-01-01", "2022-12-31")]),
+        ("last month", [("2024-02-01", "2024-02-29")]),
+        ("in the last 10 days", [("2024-03-06", "2024-03-15")]),
+        ("what may 2020.1 break", []),
+    ],
+)
+def test_periods_are_read(words, days):
+    found, _ = stretches_in(words, date(2024, 3, 15))
+    assert [tuple(day and str(day) for day in (each.since, each.until)) for each in found] == days
+
+
+@pytest.mark.parametrize(
+    ("words", "ratings"),
+    [
+        ("one- and two-star", [[1, 2]]),
+        ("2-4 stars", [[2, 3, 4]]),
+        ("rated below 3", [[1, 2]]),
+        ("4 stars or more against 1 star", [[4, 5], [1]]),
+        ("the top 5 problems", []),
+    ],
+)
+def test_ratings_are_read(words, ratings):
+    assert ratings_in(words, (1, 5))[0] == ratings
+
+
+WORDS = " ".join([*QUESTIONS, "vs 0 99 31 February 9999 last by month (.* ' ¶ § / 😀 or"]).split()
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=9))
+def test_any_words_get_true_counts_or_no_answer(example, words):
+    for each in asked(example, " ".join(words))["figures"][:3]:
+        assert example.count(**json.loads(each["filters"])) == each["count"]
