@@ -26,6 +26,8 @@ QUESTIONS = [
     "What do one-star reviews say?",
     "What share of reviews in March gave 4 or 5 stars?",
     "Is the kettle safe?",
+    "Is the sound better than the battery?",
+    "Show me examples of complaints, excluding the kettle.",
 ]
 
 
@@ -63,6 +65,22 @@ def test_products_ratings_and_dates_become_filters_and_are_shown(example):
     )
 
 
+def test_a_group_can_be_left_out_and_two_subjects_compared(example):
+    assert "Kettle" not in asked(example, "Any complaints other than the kettle?")["reading"]
+    sound, battery, *_ = asked(example, "Is the sound better than the battery?")["answer"].split(
+        "\n"
+    )
+    assert sound.startswith("Mostly praise") and "“battery”" in battery
+
+
+def test_what_changed_has_the_reports_alert(example):
+    alert = next(each for each in example.summary["alerts"] if each["point"])
+    listed = counts(asked(example, f"What changed since {alert['start']}?"))
+    assert [n for name, n in listed.items() if name.startswith(f"{alert['name']} (")] == [
+        alert["complaints"]
+    ]
+
+
 def test_a_leading_question_gets_both_sides_and_the_same_ones(example):
     good, bad = (asked(example, f"Is the sound {each}?") for each in ("wonderful", "awful"))
     assert (
@@ -85,6 +103,7 @@ def test_safety_is_answered_by_the_reports_of_harm(example):
         ("What do people think of the Klingon subtitles?", "speaks of that"),
         ("What were the complaints in 2011?", "No review passes"),
         ("How many kettles did we sell?", "question of fact"),
+        ("How many reviews do not mention tea?", "leave out"),
         ("Which country complains most?", "no column"),
     ],
 )

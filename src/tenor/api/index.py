@@ -67,7 +67,7 @@ class Index(Searchable):
         if not reviews_may_do_better(question, found.text):
             return found
         counted = self._from_analysis(question, options)
-        return counted if counted.text else found
+        return counted if counted.text or not found.closest else found
 
     def _from_analysis(self, question: str, options: dict[str, Any]) -> Answer:
         from tenor.api.answering import answer_from, given_filters

@@ -47,8 +47,9 @@ def ask(
         history: list[tuple[str, str | None]] = []
         for line in typed_lines("Ask a question. An empty line ends the chat."):
             table = opened.ask(line, history=history, **options)
+            found = table.row(0, named=True)
             print(
-                table.write_json() if as_json else _shown(table.row(0, named=True)) + "\n",
+                table.write_json() if as_json else _shown(found, found["question"] != line) + "\n",
                 flush=True,
             )
             history.append((line, table["answer"][0]))
@@ -68,6 +69,11 @@ def ask(
 def _opened(folder: Path, given: list[str], embedder_url: str | None, hardware: Options) -> Any:
     from tenor import storage
 
+    if not (folder / storage.MANIFEST).exists() and not (folder / storage.WORK).exists():
+        raise InputError(
+            f"{folder} is not a saved analysis or index.\n"
+            "Make one with tenor analyze FILE -o FOLDER, or with tenor index PATH -o FOLDER."
+        )
     if storage.read_manifest(folder)["kind"] != "analysis":
         from tenor.api.index import Index
 
@@ -102,7 +108,7 @@ def _shown(found: dict[str, Any], with_question: bool = False) -> str:
             f"  [{number}] {place(each)}: “{' '.join(each['text'].split())}”"
             for number, each in enumerate(found["citations"], 1)
         ]
-    lines += ["The closest, which do not answer it:"] if found["closest"] else []
+    lines += ["No answer, but these come closest:"] if found["closest"] else []
     lines += [f"  {place(each)}: “{shorten(each['text'], 240)}”" for each in found["closest"]]
     if found["withheld"]:
         lines.append(

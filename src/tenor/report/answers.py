@@ -22,7 +22,11 @@ def answer(question: str, counter: Counter, given: Given) -> Reply:
         reply.decline(f"The reviews have no {reading.lacks}")
         return reply
     reviews = counter.reviews(reading.scope)
-    if reviews.table.is_empty():
+    if asked.is_beyond_filters:
+        reply.decline(
+            "tenor counts reviews by one thing that they say, and not by what they leave out"
+        )
+    elif reviews.table.is_empty():
         reply.decline("No review passes those filters")
     elif asked.form is Form.FACT:
         reply.closest = reviews.statements(reading.named).quotes(_QUOTES) if reading.subject else []
@@ -60,6 +64,8 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
         return comparisons.over_time(reply, reading, reviews, said)
     if asked.compares and asked.is_of_ratings:
         return reply.decline("The reviews have no such groups to compare")
+    if asked.compares and " or " in (reading.subject or ""):
+        return _each_subject(reply, str(reading.subject).split(" or "), reviews)
     if asked.form is Form.REASONS and reading.subject and not asked.kind:
         return _reasons(reply, reading, reviews, said)
     if reading.is_by_words:
@@ -117,6 +123,15 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
         reply.section("What is said of it", [], said.quotes(_QUOTES))
 
 
+def _each_subject(reply: Reply, subjects: list[str], reviews: Reviews) -> None:
+    parts = {each: reviews.statements({"about": each}) for each in subjects}
+    for subject, said in parts.items():
+        _both_sides(reply, subject, said)
+    for subject, said in parts.items():
+        quotes = [one for kind in ("complaint", "praise") for one in said.of_kind(kind).quotes(1)]
+        reply.section(f"On “{subject}”", [], quotes)
+
+
 def _both_sides(reply: Reply, subject: str | None, said: Statements) -> list[str]:
     """Returns the two kinds, the larger first."""
     figures = {kind: said.of_kind(kind).figure() for kind in ("complaint", "praise")}
@@ -143,6 +158,7 @@ def _mentions(reply: Reply, subject: str, said: Statements) -> str:
 def _reasons(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
     """What those who speak of something say more often than everyone else."""
     reply.lines.append(f"{_mentions(reply, str(reading.subject), said)}.")
-    points = reviews.statements({}).typical_of(said.having_one(), _POINTS)
+    itself = reviews.counter.subjects.about(str(reading.subject)).points
+    points = reviews.statements({}).typical_of(said.having_one(), _POINTS, itself)
     reply.section("What those reviews say more often than the others", points)
     reply.section("In their words", [], said.quotes(_QUOTES + 2 * (not points)))

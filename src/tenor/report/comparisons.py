@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from tenor.analysis.asking.figures import Figure, Reviews, Statements
-from tenor.analysis.asking.reading import Reading, narrowed
+from tenor.analysis.asking.figures import Figure, PointFigure, Reviews, Statements
+from tenor.analysis.asking.reading import Given, Reading, narrowed
 from tenor.analysis.findings.comparison import MAX_GROUPS, MIN_GROUP
 from tenor.languages.english.feedback_questions import Form
 from tenor.report.questions import scope_name
@@ -57,10 +57,10 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     assert reading.across is not None
     asked, parts = reading.asked, reviews.split(reading.across)
     is_by_size = not (asked.kind or reading.subject or asked.is_of_ratings or asked.judges)
-    if not is_by_size:
-        parts = [each for each in parts if len(each.table) >= MIN_GROUP]
+    large, every = [each for each in parts if len(each.table) >= MIN_GROUP], len(parts)
+    parts = large if len(large) > 1 and not is_by_size else parts
     if len(parts) < 2:
-        return reply.decline(f"There are not two of those with {MIN_GROUP} reviews each")
+        return reply.decline("There are not two of those to compare")
     sizes = [float(len(each.table)) for each in parts]
     basis = (
         _Basis("number of reviews", sizes) if is_by_size else _basis(reply, reading, parts, said)
@@ -74,10 +74,12 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
         for each in shown
     ]
     which = "largest" if len(parts) == MAX_GROUPS else f"with {MIN_GROUP} reviews or more"
-    among = f", of the {len(parts):,} {which}" if len(parts) == MAX_GROUPS or not is_by_size else ""
-    reply.lines.append(
-        f"{names[0]} has the {'lowest' if is_rising else 'highest'} {basis.name}{among}."
+    among = (
+        f", of the {len(parts):,} {which}" if len(parts) == MAX_GROUPS or len(parts) < every else ""
     )
+    first = [name for name, at in zip(names, order, strict=True) if values[at] == values[order[0]]]
+    leads = f"{first[0]} has" if len(first) == 1 else f"{' and '.join(first)} share"
+    reply.lines.append(f"{leads} the {'lowest' if is_rising else 'highest'} {basis.name}{among}.")
     reply.lines += _rows(reply, reading, shown, names, said)
     return None
 
@@ -148,7 +150,25 @@ def _differences(
         )
     for title, points in zip(titles, ahead, strict=True):
         reply.section(title, points)
-    if not any(ahead):
+    has_rises = reading.asked.form is Form.CHANGE and _rises(reply, reading, sides[-1])
+    if not any(ahead) and not has_rises:
         reply.lines += ["", "No single point differs by more than chance."]
         for name, side in zip(names, sides, strict=True) if reading.subject else ():
             reply.section(name, [], said.within(side).of_kind(reading.asked.kind).quotes(2))
+
+
+def _rises(reply: Reply, reading: Reading, later: Reviews) -> bool:
+    """The report's alerts in that period, which may be of one product or of a few weeks."""
+    counter, given, points = later.counter, later.given, list[PointFigure]()
+    if reading.subject or reading.asked.kind not in (None, "complaint"):
+        return False
+    for alert in counter.state.summary["alerts"]:
+        where: Given = {"item": alert["item"]} if alert["item"] else {}
+        is_inside = given.get("since", "") <= alert["start"] <= given.get("until", "9")
+        is_theirs = given.keys() <= {"since", "until"} or where.get("item", ()) == given.get("item")
+        if (point := alert.get("point")) and is_inside and is_theirs and len(points) < _DIFFERENCES:
+            where |= {"since": alert["start"], "until": alert["end"]}
+            found = counter.point_figure(point, narrowed(given, where))
+            points.append(replace(found, name=f"{found.name} ({scope_name(where)})"))
+    reply.section("Sudden rises", points)
+    return bool(points)

@@ -13,7 +13,7 @@ _WANTS = {
     Form.COUNT: "a count of ",
     Form.RATING: "the mean rating of ",
     Form.CHANGE: "the change in ",
-    Form.RANKING: "a ranking by ",
+    Form.RANKING: "a ranking of ",
     Form.REASONS: "the reasons in ",
 }
 _MOST_FORMS = 5
@@ -23,7 +23,8 @@ def as_read(reading: Reading, counter: Counter) -> str:
     asked = reading.asked
     if asked.form is Form.FACT:
         return "a question of fact, which reviews are no record of"
-    what = _WANTS.get(asked.form, "") + PLURALS.get(asked.kind or "", "reviews")
+    ranked = f"a ranking by {asked.among} of " if asked.among not in ("", "one") else None
+    what = (ranked or _WANTS.get(asked.form, "")) + PLURALS.get(asked.kind or "", "reviews")
     parts = [what + (f" about {_subject(reading, counter)}" if reading.subject else "")]
     parts += [scope_name(reading.scope, with_columns=True)] if reading.scope else []
     parts += [" against ".join(map(scope_name, reading.sides))] if reading.sides else []
@@ -39,7 +40,7 @@ def _subject(reading: Reading, counter: Counter) -> str:
     forms = {form for each in subject.words for forms in each for form in forms}
     others = sorted(counter.subjects.in_use(forms - typed), key=len)
     more = [*others[:_MOST_FORMS], *["…"] * (len(others) > _MOST_FORMS)]
-    more += [count(len(subject.points), "point") + " on it"] if subject.points else []
+    more += [f"all of {count(len(subject.points), 'related point')}"] if subject.points else []
     return f"“{name}”" + (f" (also {', '.join(more)})" if more else "")
 
 

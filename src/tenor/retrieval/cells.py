@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tenor.languages.english.words import content_words, stems
+from tenor.languages.english.words import content_words, stems, without_accents
 from tenor.retrieval.answers import Answer, citation
 from tenor.retrieval.ranking import Hit
 
@@ -19,7 +19,7 @@ def is_in_a_table(hit: Hit, place: int) -> bool:
 
 def from_a_table(question: str, hits: Sequence[Hit]) -> Answer | None:
     """None unless the question holds more of one row's cells than of any other's."""
-    asked = stems(content_words(question))
+    asked = _words(question)
     named = [
         (sum(len(_words(cell)) for cell in row[0].values() if _words(cell) <= asked), hit, row)
         for hit in hits
@@ -42,7 +42,7 @@ def from_a_table(question: str, hits: Sequence[Hit]) -> Answer | None:
 
 
 def _words(cell: str) -> set[str]:
-    return stems(content_words(cell))
+    return stems(content_words(without_accents(cell)))
 
 
 def _tables(hit: Hit) -> Iterator[list[Row]]:
@@ -62,4 +62,4 @@ def _tables(hit: Hit) -> Iterator[list[Row]]:
 
 def _cells(line: str) -> list[str]:
     cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
-    return [each.replace(r"\|", "|").strip(" `*") for each in cells]
+    return [re.sub(r"\\(?=[^\w\s])", "", each).strip(" `*") for each in cells]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tenor.languages.english.questions import SAYS_NO_SUBJECT
-from tenor.languages.english.words import content_words, stems
+from tenor.languages.english.words import content_words, stems, without_accents
 from tenor.models.embedder import EMBEDDER, MINILM
 from tenor.models.hardware import Hardware
 from tenor.models.tokens import open_tokenizer
@@ -49,6 +49,7 @@ def is_on_the_subject(question: str, text: str, hardware: Hardware) -> bool:
 
 def _words(text: str) -> list[str]:
     """With the parts of names such as keepAlive."""
+    text = without_accents(text)
     parted = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", text)
     return [word for word in dict.fromkeys(content_words(f"{text} {parted}")) if "'" not in word]
 

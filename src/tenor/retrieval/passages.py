@@ -43,7 +43,9 @@ def _section(best: Hit, around: Sequence[Hit]) -> list[Hit]:
 
     for each in around:
         if each["start"] >= section[-1]["end"]:
-            belongs = each["heading"] == best["heading"] or length() < _AN_OPENING
+            belongs = each["heading"] == best["heading"] or (
+                length() < _AN_OPENING and _is_under(each, best)
+            )
             if not belongs or length(each) > REACH:
                 break
             section.append(each)
@@ -55,6 +57,13 @@ def _section(best: Hit, around: Sequence[Hit]) -> list[Hit]:
     return section
 
 
+def _is_under(chunk: Hit, other: Hit) -> bool:
+    """Whether it is in a subsection of the other's. Its content starts with its headings."""
+    return chunk["content"].startswith(other["content"].split("\n")[0] + " > ")
+
+
 def _tidy(text: str) -> str:
-    """Without the gaps that unseen text left."""
+    """Without the gaps that unseen text left. In code, spaces may line things up."""
+    if not re.search(r"```|~~~|^ {4}", text, re.MULTILINE):
+        text = re.sub(r"(?<=\S) {2,}", " ", text)
     return re.sub(r"\s*\n[ \t\r]*\n", "\n\n", text)

@@ -120,6 +120,10 @@ class Counter:
             Said(**place, text=plain(quote)) for place, quote in zip(places, quotes, strict=True)
         ]
 
+    def point_figure(self, point: str, given: Given) -> PointFigure:
+        said = self.reviews(given).statements({})
+        return said._with_quotes([said._point(point, [said])])[0]
+
     def harms(self, given: Given, most: int) -> list[Said]:
         found = among(
             self.queries.sentences.filter("harm"), self.queries.reviews(self.filters(given))
@@ -241,10 +245,11 @@ class Statements:
             for part in parts
         ]
 
-    def typical_of(self, some: Reviews, most: int) -> list[PointFigure]:
+    def typical_of(self, some: Reviews, most: int, left_out: Sequence[str]) -> list[PointFigure]:
         """The points that some of its reviews make more often than the rest."""
         part = self.within(some)
         ahead = part._ahead(self._counts(None), len(self.reviews.table))
+        ahead = [each for each in ahead if each not in left_out]
         largest = sorted(ahead[:most], key=lambda each: -part._by_point[each])
         return part._with_quotes([self._point(each, [part]) for each in largest])
 

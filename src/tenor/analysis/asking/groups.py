@@ -11,11 +11,12 @@ import polars.selectors as cs
 from tenor.analysis.queries import Queries, run
 from tenor.analysis.summary import Summary
 from tenor.corpus.frames import as_strings
-from tenor.languages.english.feedback_questions import asked_in
+from tenor.languages.english.feedback_questions import LEAVES_OUT, asked_in
 from tenor.languages.english.words import stemmed
 
 _MOST_VALUES, _SAMPLE, _LONGEST_VALUE, _SHORT_NAME = 20_000, 20_000, 8, 4
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
+_LEFT_OUT = re.compile(rf"\b(?:{LEAVES_OUT}) (?:the )?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,9 @@ def groups_in(question: str, groupings: list[Grouping]) -> tuple[list[Named], st
         for last in range(min(at + _LONGEST_VALUE, len(words)), at, -1):
             start, end = words[at].start(), words[last - 1].end()
             if found := _named(question[start:end], question[:start], groupings):
+                if left_out := _LEFT_OUT.search(question[:start]):
+                    others = [each for each in found.grouping.values if each not in found.values]
+                    found, start = Named(found.grouping, others), left_out.start()
                 named.append(found)
                 end += 2 * question.startswith(("'s", "’s"), end)
                 before = re.sub(

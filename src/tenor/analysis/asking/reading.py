@@ -164,11 +164,11 @@ def _with_subject(reading: Reading, subjects: Subjects) -> Reading:
 
 def _without_the_thing(named: list[str], subjects: Subjects) -> list[str]:
     """ "The hotel's staff" is "staff", but "wrong item" is not "wrong"."""
-    own = [word for word in named if not subjects.is_the_thing(word)]
     return [
         word
         for word in named
-        if word in own or any(subjects.go_together(word, each) >= _A_PHRASE for each in own)
+        if not subjects.is_the_thing(word)
+        or any(subjects.go_together(word, each) >= _A_PHRASE for each in named if each != word)
     ]
 
 

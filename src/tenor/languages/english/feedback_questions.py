@@ -63,7 +63,7 @@ _MEAN = _any(rf"(?:average|mean|overall|typical)(?: \w+)? {_RATING}|{_RATING} on
 _RATED = _any(rf"{_RATING}|rated?|reviewed")
 _RANKS = re.compile(
     r"\b(?:(?:which|what)(?: of(?: the| our)?)? (?P<among>(?:[\w-]+ ){1,3}?)"
-    r"(?:has|have|had|gets?|got|gives?|draws?|is|are|was|were|do|does|did|saw|\w+ed"
+    r"(?:has|have|had|gets?|got|gives?|draws?|is|are|was|were|do|does|did|saw|wrote|left|made|gave|\w+ed"
     r"|(?:complain|score|rate|perform|receive|attract|come|rank)s?)\b|who )"
     r".*\b(?:most|best|worst|highest|lowest|fewest|least|happiest|top)\b"
     r"|(?<!year )(?<!month )\b(?:by|per|for each|across(?: the)?) (?P<each>[\w-]+)\W*$",
@@ -82,6 +82,13 @@ _CHANGES = _any(
     r"|recently"
 )
 _COMPARES = _any(r"compar\w+|versus|vs|than|against|differ\w*|apart|the (?:others|rest)")
+_BETWEEN_RIVALS = _any(r"than|versus|vs|against|compared? (?:with|to)")
+LEAVES_OUT = r"other than|excluding|except(?: for)?|(?:apart|aside) from|besides|but not"
+# Filters say what a review has, and only one subject of it.
+_BEYOND_FILTERS = _any(
+    rf"{LEAVES_OUT}|(?:not|never|\w+n't) (?:mention|complain|praise|talk|say|rate|give)\w*"
+    r"|(?:mention|about|praise)\w* both"
+)
 _WHY = _any(r"why|reasons?|what (?:makes|made|drives|drove|causes|caused|leads|prompts)")
 _FACT = re.compile(
     r"\W*(?:when (?:is|are|was|were|do|does|did|will)|where|who"
@@ -120,6 +127,7 @@ _FRAMING = """
     how's what're who's whose one any each between among regarding around compared earlier later
     previous time year month week day quarter period first place please can let know looking
     share percentage percent proportion fraction number count average mean behind related new now
+    example quote sample few two three ten
     bigger add according across review never five whole own other else instead do does whether
     data file dataset them us no yes feature aspect area point specifically particular especially
     """
@@ -148,6 +156,7 @@ class Asked:
     """What a ranking is of."""
     names_feedback: bool
     """Whether it speaks of reviews or their writers, so that no manual could answer it."""
+    is_beyond_filters: bool
     compares: bool
     is_of_mentions: bool
     is_of_ratings: bool
@@ -209,6 +218,7 @@ def asked_in(question: str) -> Asked:
         quality=judged and (judged["first"] or judged["last"] or judged["adverb"]).lower(),
         among=among,
         names_feedback=speaks or bool(kinds) or bool(_WRITERS.search(question)),
+        is_beyond_filters=bool(_BEYOND_FILTERS.search(question)),
         compares=bool(_COMPARES.search(question)),
         is_of_mentions=bool(_MENTIONS.search(question)),
         is_of_ratings=bool(_RATED.search(question)),
@@ -259,6 +269,7 @@ def _runs(question: str, *, is_open: bool) -> list[list[str]]:
     """
     for cue in (*_KIND_CUES.values(), _WRITERS, _THEIR_WORDS):
         question = cue.sub(" § ", question)
+    question = _BETWEEN_RIVALS.sub(" or ", question)
     for cue in (_SAYS, _CHANGES, _COMPARES, _WHY, _MEAN):
         question = cue.sub(" ¶ ", question)
     question = re.sub(rf"(?i)\b(?:{_PERSON}) +§", "§", question)

@@ -1,6 +1,7 @@
 """Words that say little, that deny, or that mark a text as English; and the stems of the rest."""
 
 import re
+import unicodedata
 from importlib.resources import files
 
 import Stemmer
@@ -46,6 +47,10 @@ def content_words(text: str) -> list[str]:
     return [
         word for word in _WORD.findall(text.lower().replace("’", "'")) if word not in STOP_WORDS
     ]
+
+
+def without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
 
 
 def inflections(word: str) -> set[str]:
