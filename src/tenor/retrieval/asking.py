@@ -86,9 +86,12 @@ def _answer(question: str, found: list[Hit], library: Library, hardware: Hardwar
         return Answer()
     need, best = need_of(question), extraction.best_reading(question, hits, hardware)
     is_span = best and best.confidence >= extraction.LEAST_CONFIDENCE
-    if hits[0]["row"] is not None and need in (Need.FACT, Need.LIST, Need.REASON):
+    if hits[0]["row"] is not None and need is not Need.WAY:
         # A record is short and is prose, which is what the reader knows.
-        return extraction.as_answer(best) if best and is_span else Answer()
+        if best and is_span:
+            return extraction.as_answer(best)
+        if need is not Need.YES_OR_NO:
+            return Answer()
     hits.sort(key=lambda hit: -hit["merit"])
     margin = best.margin if best else _NO_FACT
     whole = passage(hits, library.around(hits[0]), "list" if need is Need.LIST else "passage")

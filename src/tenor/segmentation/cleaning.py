@@ -26,7 +26,7 @@ _NOISE = re.compile(
     rf"|(?P<address>{EMAIL_ADDRESS})|(?P<handle>{HANDLE} ?)"
     r"|(?P<emoji>[\u231a-\u23ff\u2600-\u2604\u2607-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
     r"[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\u200d\ufe0f ]*(?<! ))"
-    r"|(?P<invisible>[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff\r]+|[ ](?=n't\b))"
+    r"|(?P<invisible>[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff\r]+|\x1b\[[\d;]*m|[ ](?=n't\b))"
     r"|(?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])"
     r"|(?P<stretched>(?P<letter>[^\W\d_])(?P=letter){2,})"
     r"|(?P<repeated>(?P<mark>[^\w])(?P=mark){3,})"

@@ -17,14 +17,14 @@ SAYS_NO_SUBJECT = frozenset("long much many often far old take takes get gets ne
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|will|would|should|must|has|have|may|am)"
 _ASKS = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _NEEDS = {
-    Need.WAY: r"\bhow (?:do|can|should|would|could|might) (?:i|we|you|one)\b|\bhow to\b"
+    Need.WAY: r"\bhow (?:do|can|should|would|could|might) (?:i|we|you|one)\b"
+    r"|(?:^|know |explain |me )how to\b"
     r"|\bis there (?:a|any) way\b|\bwhat(?:'s| is) the (?:\w+ )?(?:way|procedure|process)\b"
     r"|\bwhat (?:do|should) (?:i|we) do\b|\bwhat are the steps\b|\bhow (?:does|do) .* work\W*$",
     Need.REASON: r"(?:^|[,.] )why\b",
-    Need.YES_OR_NO: rf"(?:^|[,.] ){_AUXILIARY}\b(?!.*\b{_ASKS}\W*$)",
-    Need.LIST: rf"^(?:list|name)\b|\b(?:what|which) (?:are|were) the\b|\b(?:what"
-    rf"|which) (?:\S+ ){{0,3}}"
-    rf"\w+[^su\W]s (?:{_AUXILIARY}|get)\b",
+    Need.YES_OR_NO: rf"^(?!{_ASKS}\b|.*\b(?:what|which|who)\b)(?:.*[,.] )?{_AUXILIARY}\b",
+    Need.LIST: rf"^(?:list|name)\b|\b(?:what|which) (?:are|were) the\b"
+    rf"|\b(?:what|which) (?:\S+ ){{0,3}}\w+[^su\W]s (?:{_AUXILIARY}|get)\b",
 }
 _SECOND = re.compile(
     rf",? and (?=(?:(?:in|on|at|for|to|by) )?{_ASKS}\b)|, and (?={_AUXILIARY}\b)"
