@@ -126,3 +126,8 @@ def test_other_languages_are_not_split_as_english(text):
 )
 def test_short_english_is_not_taken_for_another_language(text):
     assert not other_language(text)
+
+
+def test_a_terminals_colour_codes_are_no_part_of_the_text():
+    text = "It is \x1b[1;31mbad\x1b[0m now"
+    assert clean(text).text == readable(text) == "It is bad now"

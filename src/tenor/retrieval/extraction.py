@@ -16,7 +16,7 @@ from tenor.retrieval.chunking import sentences_of
 from tenor.retrieval.ranking import Hit
 
 READER = HubModel("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf")
-RETRIEVED, READ = 8, 2
+RETRIEVED, READ = 12, 2
 # Set on other SQuAD articles than those that the benchmark scores.
 LEAST_RELEVANCE, RELEVANCE_SHARE, LEAST_CONFIDENCE = -8.0, 1.0, 0.0
 _WINDOW, _OVERLAP, _QUESTION_TOKENS, _ANSWER_TOKENS = 384, 96, 64, 40

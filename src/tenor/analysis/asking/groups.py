@@ -11,7 +11,8 @@ import polars.selectors as cs
 from tenor.analysis.queries import Queries, run
 from tenor.analysis.summary import Summary
 from tenor.corpus.frames import as_strings
-from tenor.languages.english.feedback_questions import LEAVES_OUT, asked_in
+from tenor.languages.english.cues import LEAVES_OUT
+from tenor.languages.english.feedback_questions import asked_in
 from tenor.languages.english.words import stemmed
 
 _MOST_VALUES, _SAMPLE, _LONGEST_VALUE, _SHORT_NAME = 20_000, 20_000, 8, 4

@@ -11,7 +11,7 @@ from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.queries import Subject, run
 from tenor.analysis.state import State
 from tenor.errors import InputError
-from tenor.languages.english.feedback_questions import THE_THING, WAYS_OF_ASKING
+from tenor.languages.english.cues import THE_THING, WAYS_OF_ASKING
 from tenor.languages.english.words import are_opposites, content_words, inflections, stemmed, stems
 from tenor.models.embedder import EMBEDDER, Vectors
 from tenor.models.hardware import Hardware
