@@ -5,10 +5,11 @@ import inspect
 import re
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import grimp
 import pytest
+from typing_extensions import is_typeddict
 
 import tenor
 from tenor.analysis.summary import Summary as AnalysisSummary
@@ -39,7 +40,8 @@ def public_functions():
             if inspect.isfunction(each := getattr(module, name)):
                 yield each
     for kind, names in {
-        tenor.Analysis: "ask count select rename rename_point merge correct undo save",
+        tenor.Analysis: "ask count select rename rename_point merge merge_points move split refile"
+        " correct undo save",
         tenor.Audit: "save",
         tenor.Classifier: "fit predict predict_proba save",
         tenor.Index: "__init__ add search ask",

@@ -21,7 +21,7 @@ from tenor.errors import InputError, TenorError
 MANIFEST = "tenor.json"
 WORK = ".tenor"
 FORMAT_VERSIONS = {
-    "analysis": 5,
+    "analysis": 6,
     "opinion model": 2,
     "classifier": 1,
     "audit": 1,

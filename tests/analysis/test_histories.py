@@ -61,13 +61,22 @@ def edit(analysis, draw):
     themes = analysis.themes["theme"].to_list()
     opinion = analysis.opinions.row(draw.randrange(len(analysis.opinions)), named=True)
     polarities = {(opinion["start"], opinion["end"]): draw.choice(["positive", "negative", "none"])}
-    match draw.randrange(5):
+    match draw.randrange(7):
         case 0:
             analysis.merge(draw.sample(themes, 2), draw.choice([*themes, "New", None]))
         case 1 if analysis.edits:
             analysis.undo(draw.choice(analysis.edits))
         case 2 if len(analysis.points):
             analysis.rename_point(draw.choice(analysis.points["point"].to_list()), "Ours")
+        case 3 if len(analysis.points):
+            analysis.move(
+                draw.choice(analysis.points["point"].to_list()), draw.choice([*themes, "X"])
+            )
+        case 4 if len(analysis.points):
+            said = analysis.mentions.row(draw.randrange(len(analysis.mentions)), named=True)
+            analysis.refile(
+                said["row"], said["start"], draw.choice(analysis.points["point"].to_list())
+            )
         case _:
             analysis.correct(opinion["row"], draw.choice(["mixed", "neutral", None]), polarities)
 

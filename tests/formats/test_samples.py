@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import tenor
@@ -99,3 +100,12 @@ def test_the_reviews_in_an_old_index_are_counted(tmp_path):
     index = tenor.load(shutil.copytree(SAMPLES / "index-1", tmp_path / "index"))
     found = index.ask("How many reviews mention the lid?", where="place=home").row(0, named=True)
     assert found["answer"].startswith("4 of 4 reviews") and "lid" in found["citations"][0]["text"]
+
+
+def test_an_analysis_of_version_6_opens_with_its_organised_points_and_takes_them_back(tmp_path):
+    analysis = tenor.load(shutil.copytree(SAMPLES / "analysis-6", tmp_path / "out"))
+    counts = dict(analysis.points.select("name", "reviews").iter_rows())
+    assert (counts["Drips"], counts["Alone"], analysis.count(theme="Seal")) == (1, 1, 1)
+    while analysis.edits:
+        analysis.undo()
+    assert analysis.points.filter(pl.col("name").is_in(["Drips", "Alone"])).is_empty()

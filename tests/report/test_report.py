@@ -1,4 +1,3 @@
-import shutil
 import zipfile
 
 import polars as pl
@@ -7,17 +6,6 @@ import pytest
 import tenor
 
 HOSTILE = ["<script>alert(1)</script>", '=HYPERLINK("x")', '"><svg onload=alert(1)>', "{{ 7*7 }}"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture(scope="module")

@@ -81,12 +81,15 @@ def test_overload_is_refused_at_once(monkeypatch):
         await asyncio.sleep(0.01)
         await send({"type": "http.response.start", "status": 200, "headers": []})
 
+    def refuse(request, status, detail, headers):
+        return pytest.importorskip("fastapi").Response(detail, status, headers)
+
     async def note(message):
         statuses.extend(filter(None, [message.get("status")]))
 
     async def crowd():
         app, scope = (
-            guard.Guard(slow, Token("made-up", False, "session")),
+            guard.Guard(slow, Token("made-up", False, "session"), refuse),
             {
                 "type": "http",
                 "method": "GET",
@@ -131,34 +134,48 @@ def test_any_other_address_needs_a_token_and_a_token_is_checked(serving, command
 def test_by_default_only_whoever_saw_the_printed_address_gets_in(client):
     httpx = pytest.importorskip("httpx")
     with httpx.Client(base_url=client.base_url, follow_redirects=True) as other:
-        for path in ("/", "/analyses/1", "/analyses/1/report", "/openapi.json", "/?token=guess"):
+        for path in ("/", client.page, f"{client.page}/report", "/openapi.json", "/?token=guess"):
             assert other.get(path).status_code == 401
-        assert other.post("/analyses/1/themes", data={"theme": "x"}).status_code == 401
+        assert other.post(f"{client.page}/edits", data={"action": "merge"}).status_code == 401
         signed_in = other.get(client.printed_address)
         assert signed_in.is_success and "token" not in str(signed_in.url)
         assert "HttpOnly" in signed_in.history[0].headers["set-cookie"]
-        assert other.get("/analyses/1").is_success
+        assert other.get(client.page).is_success
 
 
-def test_schemathesis_finds_no_server_error(client, tmp_path):
+def test_every_answer_has_a_type_and_every_request_but_one_needs_the_token(client):
+    schema = client.get("/openapi.json").json()
+    assert schema["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+    for path, methods in schema["paths"].items():
+        for each in methods.values() if path != "/health" else ():
+            [(status, answer)] = [pair for pair in each["responses"].items() if pair[0] < "300"]
+            assert each["security"] == [{"token": []}]
+            assert status == "204" or "$ref" in answer["content"]["application/json"]["schema"]
+
+
+@pytest.mark.parametrize(
+    ("verb", "body", "cause"),
+    [
+        ("search", {"query": "x", "where": ["--brand"]}, "'--brand' is not a column and a value"),
+        ("search", {"query": "x", "where": ["a=b"]}, "no column 'a'"),
+        ("search", {"query": "x", "since": "2020-01-01"}, "need dates"),
+        ("recommend", {"user": 1, "context": ["a=b"]}, "no context"),
+        ("recommend", {"user": 1, "where": ["a=b"]}, "COL=VALUE"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_no_option_of_the_command(client, verb, body, cause):
+    detail = client.post(f"/api/{verb}", json=body).json()["detail"]
+    assert cause in detail and "--" not in detail.replace("'--brand'", "")
+
+
+def test_schemathesis_finds_no_server_error(serving, copy, tmp_path):
     pytest.importorskip("schemathesis")
     checks = "not_a_server_error,response_schema_conformance,status_code_conformance"
-    line = [
-        Path(sys.executable).with_name("schemathesis"),
-        "run",
-        str(client.base_url.join("openapi.json")),
-    ]
-    options = [
-        "--header",
-        f"Authorization: {client.headers['Authorization']}",
-        "--checks",
-        checks,
-        "--max-examples",
-        "25",
-        "--seed",
-        "0",
-        "--phases",
-        "examples,fuzzing",
-    ]
-    done = subprocess.run([*line, *options], cwd=tmp_path, capture_output=True, text=True)
+    with serving(copy, "idx", "model", "rec") as client:
+        (tmp_path / "schemathesis.toml").write_text(f'[parameters]\nid = "{client.key}"\n')
+        line = [Path(sys.executable).with_name("schemathesis"), "run"]
+        line += [str(client.base_url.join("openapi.json")), "--checks", checks]
+        line += ["--header", f"Authorization: {client.headers['Authorization']}"]
+        line += ["--max-examples", "25", "--seed", "0", "--phases", "examples,fuzzing"]
+        done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -1,19 +1,39 @@
-"""A page of an analysis's reviews, with their opinions marked."""
+"""Pages of an analysis's reviews, with what the filters ask for marked."""
 
+import hashlib
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import polars as pl
 
 from tenor.analysis.catalogue import OVERALL
-from tenor.analysis.editing import opinions_of
+from tenor.analysis.corrections import Opinion, opinions_of
 from tenor.analysis.edits import Correction
-from tenor.analysis.queries import POLARITY, Filters, run
-from tenor.analysis.state import State
+from tenor.analysis.findings.suspects import reasons_of
+from tenor.analysis.queries import POLARITY, Filters, Queries, pattern_of, run
+from tenor.analysis.state import View
 from tenor.segmentation.cleaning import readable
 
-PAGE = 20
+# Each order's column, and whether the highest comes first.
+ORDERS = {
+    "file": ("row", False),
+    "newest": ("date", True),
+    "oldest": ("date", False),
+    "lowest": ("rating", False),
+    "highest": ("rating", True),
+}
+Span = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    kind: str
+    point: str | None
+    theme: str | None
 
 
 @dataclass(frozen=True)
@@ -22,59 +42,120 @@ class Review:
     text: str
     sentiment: str | None
     skipped: str | None
+    repeat_of: int | None
+    suspect: str | None
+    language: str | None
     item: str | None
     rating: float | None
     date: date | None
     is_corrected: bool
-    themes: list[str]
-    opinions: list[dict[str, Any]]
-    parts: list[tuple[str, str | None]]
-    """The text in pieces, each with its polarity if it is what the filters ask for."""
+    mentions: list[Mention]
+    marked: list[Span]
+    """The start, end and polarity of what the filters ask for."""
+
+    @property
+    def themes(self) -> list[str]:
+        return sorted({each.theme for each in self.mentions if each.theme} - {OVERALL})
+
+    @property
+    def parts(self) -> list[tuple[str, str | None]]:
+        """The text in pieces, each with its polarity if it is marked."""
+        parts, done = list[tuple[str, str | None]](), 0
+        for start, end, polarity in self.marked:
+            parts += (self.text[done:start], None), (self.text[start:end], polarity)
+            done = end
+        return [
+            ("\n".join(map(readable, part.split("\n"))), side)
+            for part, side in [*parts, (self.text[done:], None)]
+        ]
 
 
-def page_of(state: State, filters: Filters, page: int) -> list[Review]:
+@dataclass(frozen=True)
+class Page:
+    total: int
+    reviews: list[Review]
+
+
+@dataclass(frozen=True)
+class InFull:
+    review: Review
+    opinions: list[Opinion]
+    stamp: str
+    """It changes whenever the text, or anything that can be edited, does."""
+
+
+def page_of(state: View, filters: Filters, page: int, order: str, size: int) -> Page:
     """Pages count from 1."""
-    facts = state.queries.reviews(filters).select(
-        "row", "sentiment", "skipped", "item", "rating", "date"
+    column, descending = ORDERS[order]
+    chosen = run(state.queries.reviews(filters).select("row", key=column))
+    total = len(chosen)
+    if column != "row":
+        chosen = chosen.sort("key", descending=descending, nulls_last=True, maintain_order=True)
+    rows = chosen["row"].slice(min((page - 1) * size, total), size)
+    return Page(total, reviews_of(state, rows.to_list(), filters))
+
+
+def reviews_of(state: View, rows: Sequence[int], filters: Filters) -> list[Review]:
+    """Those of the rows that there are, in the order given."""
+    own = state.queries.only(wanted := pl.Series("row", rows, pl.Int64))
+    facts = own.facts.join(own.texts, on="row").select(
+        *("row", "text", "sentiment", "skipped", "repeat_of", "language", "item", "rating", "date"),
+        suspect=reasons_of(own.rating_scale),
     )
-    facts_shown = run(facts.slice(min(max(page - 1, 0) * PAGE, 2**31), PAGE))
-    rows = pl.col("row").is_in(facts_shown["row"].implode())
-    texts = dict(run(state.queries.texts.filter(rows)).iter_rows())
-    opinions, marked = opinions_of(state, texts), _marked(state, filters, rows)
+    mentions = run(own.all_mentions.select("row", "start", "end", "kind", "point", "theme"))
+    said = mentions.rows_by_key("row")
+    spans = run(_asked_for(own, filters).select("row", "start", "end", "polarity")).rows_by_key(
+        "row"
+    )
     corrected = {each.text for each in state.edits if isinstance(each, Correction)}
-    themes = run(state.queries.all_mentions.filter(rows, pl.col("theme") != OVERALL))
     return [
         Review(
             **each,
-            text=(text := texts[each["row"]]),
-            is_corrected=text in corrected,
-            themes=themes.filter(row=each["row"])["theme"].unique().sort().to_list(),
-            opinions=opinions[each["row"]],
-            parts=_highlighted(text, marked.filter(row=each["row"])),
+            is_corrected=each["text"] in corrected,
+            mentions=[Mention(*mention) for mention in said.get(each["row"], [])],
+            marked=_apart([*spans.get(each["row"], []), *_words_in(each["text"], filters)]),
         )
-        for each in facts_shown.to_dicts()
+        for each in wanted.to_frame().join(run(facts), on="row", maintain_order="left").to_dicts()
     ]
 
 
-def _marked(state: State, filters: Filters, rows: pl.Expr) -> pl.DataFrame:
-    """`row, start, end, polarity` of the mentions that are asked for, or else of the opinions."""
+def in_full(state: View, row: int) -> InFull | None:
+    if not (found := reviews_of(state, [row], Filters(with_skipped=True))):
+        return None
+    review, opinions = found[0], opinions_of(state, [row])[row]
+    shown = review.text, review.sentiment, review.mentions, opinions
+    return InFull(review, opinions, hashlib.sha256(repr(shown).encode()).hexdigest()[:16])
+
+
+def _asked_for(queries: Queries, filters: Filters) -> pl.LazyFrame:
+    """Rows with a `start`, an `end` and a `polarity`. By default, each statement with a side."""
+    mentions = queries.all_mentions.with_columns(polarity=POLARITY)
     if filters.names_mentions:
-        mentions = state.queries.mentions(filters).filter(rows)
-        return run(mentions.select("row", "start", "end", polarity=POLARITY))
-    side = pl.col("polarity") == filters.polarity if filters.polarity else True
-    opinions = run(state.queries.all_opinions.filter(rows, side))
-    named = opinions.filter(pl.col("aspect").is_not_null() | pl.col("phrase").is_null())
-    phrases = opinions.drop_nulls("phrase").with_columns(start="phrase_start", end="phrase_end")
-    return pl.concat([named, phrases]).select("row", "start", "end", "polarity")
+        return queries.mentions(filters).with_columns(polarity=POLARITY)
+    if filters.harm:
+        return queries.sentences.filter("harm").with_columns(polarity=pl.lit("negative"))
+    if filters.mentioning:
+        return mentions.filter(filters.mentioning.matches)
+    if filters.unfiled:
+        return mentions.filter(kind="complaint")
+    if filters.polarity:
+        opinions = queries.all_opinions.filter(polarity=filters.polarity)
+        first = pl.min_horizontal("start", "phrase_start")
+        return opinions.with_columns(start=first, end=pl.max_horizontal("end", "phrase_end"))
+    return mentions.clear() if filters.words else mentions.filter(pl.col("kind") != "statement")
 
 
-def _highlighted(text: str, marked: pl.DataFrame) -> list[tuple[str, str | None]]:
-    parts, done = list[tuple[str, str | None]](), 0
-    for start, end, polarity in sorted(marked.drop("row").rows()):
-        if start >= done:
-            parts += (text[done:start], None), (text[start:end], polarity)
-            done = end
-    return [
-        ("\n".join(map(readable, part.split("\n"))), side)
-        for part, side in [*parts, (text[done:], None)]
-    ]
+def _words_in(text: str, filters: Filters) -> list[Span]:
+    if not (filters.words or "").strip():
+        return []
+    found = re.finditer(pattern_of([filters.words or ""]), text)
+    return [(*each.span(), "neutral") for each in found]
+
+
+def _apart(spans: list[Span]) -> list[Span]:
+    """In order, and without those that start inside an earlier one."""
+    kept: list[Span] = []
+    for span in sorted(spans, key=lambda each: (each[0], -each[1])):
+        if not kept or span[0] >= kept[-1][1]:
+            kept.append(span)
+    return kept

@@ -13,6 +13,8 @@ from safetensors import numpy as safetensors
 
 from tenor import storage
 from tenor.analysis import edits, version_1, version_2, version_4
+from tenor.analysis.applying import applied
+from tenor.analysis.arranging import edited_catalogue
 from tenor.analysis.catalogue import Catalogue, Point
 from tenor.analysis.coding import workbook
 from tenor.analysis.coding.cues import Cue, Cues
@@ -80,6 +82,22 @@ def save(
     output.save({name: writers[name] for name in writers if name not in keep}, about, keep)
 
 
+def save_edits(folder: Path, made: list[edits.Edit]) -> None:
+    """Ahead of the tables. Whoever opens the folder before those are saved applies them again."""
+    storage.write_whole(folder / EDITS_FILE, storage.json_writer(edits.to_json(made)))
+
+
+def is_behind(folder: Path) -> bool:
+    """Whether `save_edits` has run, and the tables have not been saved since."""
+    manifest = storage.read_manifest(folder, KIND)
+    return manifest.get("edits") not in (None, _digest(saved_edits(folder)))
+
+
+def users_sheets(output: storage.Output) -> list[str]:
+    """Those that the user has worked in, which a save after an edit leaves alone."""
+    return output.changed([THEMES_FILE, WORKBOOK, SAMPLE])
+
+
 def saved_edits(folder: Path) -> list[edits.Edit]:
     try:
         saved = json.loads((folder / EDITS_FILE).read_bytes())
@@ -92,7 +110,8 @@ def saved_edits(folder: Path) -> list[edits.Edit]:
         ) from error
 
 
-def opened(folder: Path) -> State:
+def opened(folder: Path, made: list[edits.Edit] | None = None) -> State:
+    """With the edits in its file, or with those that are given."""
     with storage.opened(folder, KIND) as manifest:
         summary = json.loads((folder / "summary.json").read_bytes())
         tables, cues = _scanned(folder, manifest), _cues(folder, manifest)
@@ -105,16 +124,16 @@ def opened(folder: Path) -> State:
         unedited = replace(unedited, facts=unedited.facts.with_columns(version_4.LANGUAGE))
     if "tags" not in unedited.facts.collect_schema():
         unedited = replace(unedited, old_comparison=tables.get("comparison"))
-    made = saved_edits(folder)
+    made = saved_edits(folder) if made is None else made
     if _digest(made) != manifest.get("edits", _digest([])):
         # They were made before edits reached the tables, or their file has been changed.
         return concluded(unedited, made, summary, about)
     tables = {name: tables[name] for name in _TABLES if name in tables}
     if "mentions" not in tables:
-        tables["mentions"] = edits.applied(unedited, made)[0].mentions.select(MENTIONS)
+        tables["mentions"] = applied(unedited, made)[0].mentions.select(MENTIONS)
         tables["points"] = pl.LazyFrame(schema=POINTS)
     # With a frame, a point's theme is what the coding made it.
-    catalogue = edits.renamed_catalogue(unedited.catalogue, made)
+    catalogue = edited_catalogue(unedited.catalogue, made)
     themes = dict(run(tables["points"].select("point", "theme")).iter_rows())
     catalogue = replace(
         catalogue, points=[replace(p, theme=themes[p.id]) for p in catalogue.points]
@@ -122,8 +141,9 @@ def opened(folder: Path) -> State:
     facts = pl.concat(
         [unedited.facts.drop("sentiment"), tables["reviews"].select("sentiment")], how="horizontal"
     )
-    queries = Queries(facts, tables["mentions"], tables["opinions"], tables["sentences"], records)
-    return State(tables, catalogue, summary, queries, made, about, unedited)
+    own = tables["mentions"], tables["opinions"], tables["sentences"]
+    queries = Queries(facts, *own, records, summary["rating_scale"])
+    return State(catalogue, summary, queries, made, unedited, tables, about)
 
 
 def _unedited(

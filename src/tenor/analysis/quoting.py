@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tenor.analysis.edits import applied
+from tenor.analysis.applying import applied
 from tenor.analysis.queries import KIND_OF, POLARITY, run
 from tenor.analysis.state import State
 from tenor.privacy import blanked, masked

@@ -1,8 +1,8 @@
 """An analysis as its user holds it: tables to read, questions to ask, and edits to make."""
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from threading import RLock
 from typing import Any, Self
@@ -14,16 +14,16 @@ from tenor.analysis import editing, format
 from tenor.analysis.asking.figures import Counter
 from tenor.analysis.coding import workbook
 from tenor.analysis.coding.sample import SIZE
+from tenor.analysis.editor import Change, Editor
 from tenor.analysis.edits import Edit, extended
 from tenor.analysis.queries import Filters, among, run
 from tenor.analysis.state import State, concluded
 from tenor.analysis.summary import Summary
 from tenor.analysis.themes.sheet import to_sheet
-from tenor.corpus import Source
 from tenor.errors import check_at_least, check_choice
 
 
-class Result(ABC):
+class Result(Editor):
     """Tables that join to the input on `row`, and the findings in `summary`.
 
     One that was saved or opened belongs to its folder: each edit is saved there at once.
@@ -135,61 +135,10 @@ class Result(ABC):
         chosen = self.state.queries.reviews(self._checked(filters))
         return run(among(self._state.tables["reviews"], chosen))
 
-    def rename(self, theme: str, name: str | None) -> Edit:
-        """Call a `theme` by a new `name`. Another theme's merges the two, and None undoes both."""
-        return self.merge([theme], name)
-
-    def merge(self, themes: Sequence[str], name: str | None) -> Edit:
-        """Make one theme of several `themes`, and call it `name`."""
-        listed = [themes] if isinstance(themes, str) else themes
-        return self._add(lambda state: editing.rename(state, listed, name))
-
-    def rename_point(self, point: str, name: str | None) -> Edit:
-        """Call the `point` with this id by a new `name`. None gives it its own name back."""
-        return self._add(lambda state: editing.point_rename(state, point, name))
-
-    def correct(
-        self,
-        row: int,
-        sentiment: str | None = None,
-        polarities: Mapping[tuple[int, int], str] | None = None,
-    ) -> Edit:
-        """Correct a review, and every other with the same text.
-
-        Args:
-            row: The review, as `reviews` numbers it now.
-            sentiment: "positive", "negative", "neutral" or "mixed".
-            polarities: For an opinion's `start` and `end`, its polarity, or "none" if it is none.
-        """
-        # The row is the one that the caller sees, even if the folder has since been updated.
-        correction = editing.correction(self.state, row, sentiment, polarities or {})
-        return self._add(lambda _: correction)
-
-    def code(self, codes: Mapping[int, Sequence[str]]) -> Edit:
-        """Give some rows their themes of your frame: `codes` has all of each row's, maybe none.
-
-        They teach the model, which codes the other reviews again.
-        """
-        coding = workbook.coding_of(self.state, codes)
-        return self._add(lambda _: coding)
-
     def sample(self, size: int = SIZE) -> pl.DataFrame:
         """The first `size` reviews of the random sample, with a column `themes` to fill in."""
         check_at_least(1, size=size)
         return workbook.sample_table(self.state, size)
-
-    def check(self, sample: Source) -> Edit:
-        """Take up a `sample` that is filled in, as a table or a file, and correct the shares."""
-        name = str(sample) if isinstance(sample, str | os.PathLike) else "The table"
-        return self._add(lambda state: workbook.check_of(sample, state, name))
-
-    def undo(self, edit: Edit | int | None = None) -> None:
-        """Take back one `edit`, given as itself or by its `id`; by default the last."""
-        self._change(lambda state: editing.without(state.edits, edit))
-
-    def corrections(self) -> list[dict[str, Any]]:
-        """Each corrected review's `text, label` and `aspects`, as `tenor.train` reads them."""
-        return editing.examples(self.state)
 
     def save(self, folder: str | os.PathLike[str], *, xlsx: bool = False) -> None:
         """Save in `folder`, whose own edits are kept; with `xlsx`, as a workbook too."""
@@ -210,7 +159,10 @@ class Result(ABC):
     def refresh(self) -> None:
         """Take up whatever has been saved in its folder since it was opened."""
         with self._turn:
-            if self._folder and storage.read_manifest(self._folder)["files"] != self._saved_as:
+            if self._folder and (
+                storage.read_manifest(self._folder)["files"] != self._saved_as
+                or format.saved_edits(self._folder) != self._state.edits
+            ):
                 latest = self.open(self._folder)
                 self._state, self._collected, self._saved_as = latest._state, {}, latest._saved_as
                 self._reads_folder = latest._reads_folder
@@ -220,7 +172,7 @@ class Result(ABC):
         if theme := filters.get("theme"):
             check_choice("theme", theme, list(self.state.catalogue.themes))
         if point := filters.get("point"):
-            editing.check_point(self.state, point)
+            editing.point_of(self.state, point)
         return self.counter.filters(filters)
 
     @property
@@ -230,26 +182,22 @@ class Result(ABC):
             self._counting = Counter(state)
         return self._counting
 
-    def _add(self, make: Callable[[State], Edit]) -> Edit:
-        with self._turn:
-            self._change(lambda state: extended(state.edits, [make(state)]))
-            return self.edits[-1]
-
-    def _change(self, change: Callable[[State], list[Edit]]) -> None:
+    def _change(self, change: Change) -> list[Edit]:
         with self._turn:
             if self._folder is None or not (self._folder / storage.MANIFEST).exists():
-                return self._conclude(change(self._state))
+                self._conclude(change(self._state))
+                return self.edits
             with storage.claim(self._folder, format.KIND, wait=True) as output:
                 self.refresh()
                 before = self._state
                 self._conclude(change(before))
                 try:
-                    # A sheet that the user has worked in is theirs.
-                    keep = output.changed([format.THEMES_FILE, format.WORKBOOK, format.SAMPLE])
+                    keep = format.users_sheets(output)
                     self.save_to(output, xlsx=format.WORKBOOK in output.written, keep=keep)
                 except BaseException:
                     self._state, self._collected = before, {}
                     raise
+            return self.edits
 
     def _conclude(self, edits: list[Edit]) -> None:
         state = self._state

@@ -1,14 +1,15 @@
 """An analysis at one moment: its tables and findings, and what they were made from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import polars as pl
 import polars.selectors as cs
 
+from tenor.analysis.applying import applied
 from tenor.analysis.catalogue import Catalogue
-from tenor.analysis.edits import Edit, applied
+from tenor.analysis.edits import Edit
 from tenor.analysis.findings.conclusion import find
 from tenor.analysis.findings.suspects import reasons_of
 from tenor.analysis.queries import Queries
@@ -21,17 +22,23 @@ _OLD_COMPARISON = "The comparison is from before the edits. To renew it, run ana
 
 
 @dataclass(frozen=True)
-class State:
-    tables: dict[str, pl.LazyFrame]
-    """The documented tables, by name."""
+class View:
+    """All that counting, browsing and editing need."""
+
     catalogue: Catalogue
     """With the edits made."""
     summary: Summary
     queries: Queries
     edits: list[Edit]
+    unedited: Unedited
+    tables: dict[str, pl.LazyFrame]
+    """Documented tables, by name. A `State` has them all."""
+
+
+@dataclass(frozen=True)
+class State(View):
     about: dict[str, Any]
     """The models and settings that were used."""
-    unedited: Unedited
 
     @property
     def has_found_themes(self) -> bool:
@@ -43,7 +50,7 @@ def concluded(
 ) -> State:
     """This needs no model, and depends on nothing but its arguments."""
     edited, checks = applied(unedited, edits)
-    queries = edited.queries
+    queries = replace(edited.queries, rating_scale=account["rating_scale"])
     findings = find(queries, edited.sentences, edited.catalogue, account, checks)
     added = edited.facts.with_columns(suspect=reasons_of(account["rating_scale"]))
     added = added.select(ADDED_COLUMNS).cast({cs.enum() | cs.categorical(): pl.String})
@@ -65,4 +72,4 @@ def concluded(
         findings.summary["comparison"] = cast(Summary, account)["comparison"]
         notes = [each for each in account["notes"] if each != _OLD_COMPARISON]
         findings.summary["notes"] = [*notes, _OLD_COMPARISON] if edits else notes
-    return State(tables, edited.catalogue, findings.summary, queries, list(edits), about, unedited)
+    return State(edited.catalogue, findings.summary, queries, list(edits), unedited, tables, about)

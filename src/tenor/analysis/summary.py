@@ -3,7 +3,10 @@
 The keys that are not required are missing from what earlier formats saved.
 """
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired
+
+# Before Python 3.12, the server's schema can be drawn only from this one.
+from typing_extensions import TypedDict
 
 SENTIMENTS = ("positive", "mixed", "neutral", "negative")
 
@@ -135,6 +138,7 @@ class Upheaval(TypedDict):
 class Shift(Step):
     item: str | None
     upheaval: NotRequired[Upheaval]
+    quotes: NotRequired[list[Quote]]
     q_value: float
 
 
@@ -245,6 +249,8 @@ class Alike(TypedDict):
     quotes: list[Quote]
     name: NotRequired[str | None]
     """Of their point."""
+    point: NotRequired[str | None]
+    reviews: NotRequired[int]
 
 
 class Flagged(TypedDict):
@@ -357,6 +363,8 @@ class Summary(Account, Headline):
     frame: NotRequired[Frame | None]
     nps: NotRequired[Nps | None]
     is_yes_no: NotRequired[bool]
+    is_draft: NotRequired[bool]
+    """Only the headline, points and themes show the latest edits. A draft is never saved."""
     requests: Flagged
     harms: Flagged
     counts: Counts

@@ -12,9 +12,11 @@ import polars as pl
 
 from tenor import storage
 from tenor.analysis import extraction, format, framing
+from tenor.analysis.adopting import edits_for
+from tenor.analysis.arranging import edited_themes
 from tenor.analysis.catalogue import Themes
 from tenor.analysis.earlier import Earlier, is_same_data
-from tenor.analysis.edits import Edit, edited_themes, extended, in_series
+from tenor.analysis.edits import Edit, extended, in_series
 from tenor.analysis.groups import Groups, grouping, tagged_by_language
 from tenor.analysis.points.finding import Guidance
 from tenor.analysis.promoters import nps_column, nps_in
@@ -87,6 +89,7 @@ def analyse(corpus: Corpus, whole: Corpus, settings: Settings, kind: type[Made])
             before = _saved(output.folder)
             checks, taken_up = framing.take_up_sample(output, before, frame)
             edits, notes = extended(edits, checks), [*notes, *taken_up]
+            edits = edits_for(frame, before, edits) if frame and before else edits
             names = format.file_names(xlsx=settings.xlsx, has_frame=frame is not None)
             output.check(set(names) - set(keep))
         elif corpus.parts.folders:

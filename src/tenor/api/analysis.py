@@ -16,7 +16,7 @@ class Analysis(Result):
     __doc__ = Result.__doc__
 
     def report(self) -> str:
-        return render(self.summary, self.trends, self.point_trends)
+        return render(self._state)
 
     def ask(
         self,

@@ -38,5 +38,4 @@ def serve(
     served = Served.of(
         folders or [], Hardware(hardware.get("workers"), hardware.get("device")), chat, embedder_url
     )
-    served.analyze(["Load the model before the first request."])
     run(create_app(served, uploads, token), host, port, token)

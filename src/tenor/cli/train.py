@@ -93,7 +93,7 @@ def train(
         )
     if task == "aspects":
         print(json.dumps(result) if as_json else _adapted(result))
-        note(f"Use it with: tenor analyze FILE --model {out}")
+        note(_advice(result, out))
         return
     summary = result.summary
     for warning in summary["warnings"]:
@@ -105,6 +105,15 @@ def train(
     lines += [fill(each["text"], 100) for each in summary["diagnosis"]]
     print(json.dumps(summary) if as_json else safe("\n".join(lines)))
     note(f"\nOpen {out / 'report.html'} for more. Use it with: tenor predict {out} FILE -o OUT")
+
+
+def _advice(summary: dict[str, Any], out: object) -> str:
+    if summary["f1_after"] > summary["f1_before"]:
+        return f"Use it with: tenor analyze FILE --model {out}"
+    return (
+        "It did no better than the model that comes with tenor, so keep to that one. Label a few "
+        "hundred texts in full: corrections alone mostly repeat what that model said."
+    )
 
 
 def _adapted(summary: dict[str, Any]) -> str:

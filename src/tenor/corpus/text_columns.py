@@ -77,6 +77,12 @@ def is_reply(name: str) -> bool:
     return bool(_REPLY.search(words(name))) and not is_question(name)
 
 
+class AmbiguousTextError(InputError):
+    """Several columns could hold the text."""
+
+    columns: list[str]
+
+
 def choose_text(profiles: Sequence[Profile], item: pl.Series | None, source: str) -> list[str]:
     """The text columns, title first; none if no column could be one."""
     wordy = [p for p in profiles if p.holds_words and not is_reply(p.name)]
@@ -202,10 +208,12 @@ def _clear_winner(profiles: Sequence[Profile], source: str) -> list[Profile]:
     names = [p.name for p in close]
     options = [f"--text {shlex.quote(name)}" for name in names[:4]]
     count, together = ("two", "both") if len(close) == 2 else (len(close), "several")
-    raise InputError(
+    doubt = AmbiguousTextError(
         f"{source} has {count} columns that could hold the text: {listed(names)}.\n"
         f"Choose with {options[0]}, or use {together} with {' '.join(options)}."
     )
+    doubt.columns = names
+    raise doubt
 
 
 def _names_the_item(title: Profile, body: Profile, item: pl.Series | None) -> bool:

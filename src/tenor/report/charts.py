@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 from math import ceil, floor
 from typing import Any
 
@@ -20,6 +21,8 @@ class Line:
     high: float
     first: str
     last: str
+    spots: list[tuple[str, float, float]]
+    """Each period's first day, and the left and right of the part that is nearest to it."""
 
 
 def rating_line(periods: Sequence[Period], *, is_share: bool) -> Line | None:
@@ -68,7 +71,11 @@ def _line(
             for time, value, margin in zip(times, values, margins, strict=True)
         ]
 
-    return Line(" ".join(path(0)), " ".join(path(1) + path(-1)[::-1]), low, high, days[0], days[-1])
+    places = [100 * (time - times[0]) / (times[-1] - times[0]) for time in times]
+    edges = [0, *(round((left + right) / 2, 2) for left, right in pairwise(places)), 100]
+    spots = list(zip(days, edges, edges[1:], strict=False))
+    band = " ".join(path(1) + path(-1)[::-1])
+    return Line(" ".join(path(0)), band, low, high, days[0], days[-1], spots)
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,9 @@ def _size(points: Sequence[Point]) -> int:
 
 
 def verdict(summary: Summary) -> str:
+    if not summary["counts"]["analyzed"]:
+        causes = (f"{each['reason']}, in {each['records']:,}" for each in summary["skipped"])
+        return f"No record could be read. The cause: {'; '.join(causes)}."
     if not (points := leading(summary)):
         return "No complaint comes up often enough to make a point."
     first = points[0]

@@ -5,12 +5,15 @@ from datetime import date
 from textwrap import shorten
 from typing import Any
 
+from tenor.analysis.findings.periods import last_day
+from tenor.analysis.queries import NPS_OF
 from tenor.analysis.summary import NpsScore, Summary
 from tenor.classifiers.summary import Figures
 from tenor.languages.names import ENGLISH, NAMES
 from tenor.report.measures import of_ratings, signed
 
 Item = dict[str, Any]
+NPS_ANSWERS: Item = {"nps": list(NPS_OF), "with_skipped": True}
 
 
 def percent(share: float) -> str:
@@ -35,6 +38,11 @@ def period(day: str, grain: str | None) -> str:
     return f"{when:%b %Y}" if grain == "month" else f"{when.day} {when:%b %Y}"
 
 
+def days_of(start: str, grain: str) -> Item:
+    """The filters for the period that starts on a day."""
+    return {"since": start, "until": last_day(date.fromisoformat(start), grain).isoformat()}
+
+
 def stretch(start: str, end: str, grain: str | None) -> str:
     first, last = period(start, grain), period(end, grain)
     return first if first == last else f"{first} to {last}"
@@ -54,20 +62,26 @@ def columns(
 
 def headline(summary: Summary) -> list[str]:
     """Figures that all describe the same reviews: those that were read, if any were."""
+    return [text for text, _ in headline_figures(summary)]
+
+
+def headline_figures(summary: Summary) -> list[tuple[str, Item]]:
+    """Each with the filters that give its reviews."""
     counts, scale = summary["counts"], summary["rating_scale"]
-    reviews = counts["analyzed"] or counts["skipped"]
-    figures, measure = [count(reviews, "review")], of_ratings(summary)
+    reviews, measure = counts["analyzed"] or counts["skipped"], of_ratings(summary)
+    every: Item = {"with_skipped": not counts["analyzed"]}
+    figures = [(count(reviews, "review"), every)]
     if summary["rating"] is not None:
         rated = summary.get("rated", reviews)
-        figures.append(
-            f"{measure.name} {measure.level(summary['rating'])}"
-            + (f" of {scale[1]:g}" if scale and not measure.is_share else "")
-            + (f" ({rated:,} are rated)" if rated < reviews else "")
-        )
+        text = f"{measure.name} {measure.level(summary['rating'])}"
+        text += f" of {scale[1]:g}" if scale and not measure.is_share else ""
+        text += f" ({rated:,} are rated)" if rated < reviews else ""
+        figures.append((text, every | {"rated": True}))
     if scores := summary.get("nps"):
-        figures.append(nps(scores["overall"]))
+        figures.append((nps(scores["overall"]), NPS_ANSWERS))
+    sides = summary["sentiment"].items()
     return figures + [
-        f"{percent(n / reviews)} {side}" for side, n in summary["sentiment"].items() if n
+        (f"{percent(n / reviews)} {side}", {"sentiment": side}) for side, n in sides if n
     ]
 
 

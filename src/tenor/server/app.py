@@ -4,31 +4,49 @@ import logging
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
+from threading import Thread
 
 import python_multipart  # noqa: F401 - so that its absence is told as a missing extra
 import uvicorn
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import Response
-from pydantic_core import to_json
-from starlette.exceptions import HTTPException
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.security import HTTPBearer
 
 from tenor import __version__
-from tenor.errors import InputError, TenorError
+from tenor.errors import InputError
+from tenor.server import refusals
 from tenor.server.guard import Guard
-from tenor.server.routes import json_routes
+from tenor.server.json_api.analyses import analysis_routes, library_routes
+from tenor.server.json_api.answers import REFUSALS
+from tenor.server.json_api.verbs import verb_routes
+from tenor.server.library.library import Library
+from tenor.server.pages.assets import asset_routes
+from tenor.server.pages.editing import editing_pages
+from tenor.server.pages.models import model_pages
+from tenor.server.pages.reading import reading_pages
+from tenor.server.pages.rendering import Pages
+from tenor.server.pages.uploads import upload_pages
 from tenor.server.served import Served
 from tenor.server.token import Token
-from tenor.server.uploads import Library
-from tenor.server.workbench import Pages, analysis_pages, model_pages
+
+# The guard checks the token. This only puts it in the schema.
+_TOKEN = HTTPBearer(
+    auto_error=False,
+    scheme_name="token",
+    description="The one in the address that the server printed, or TENOR_TOKEN.",
+)
 
 
-def create_app(served: Served, workspace: Path, token: Token) -> FastAPI:
-    library = Library(served, workspace)
+def create_app(served: Served, uploads: Path, token: Token) -> FastAPI:
+    library, page = Library(served, uploads), Pages(served)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        library.resume()
+        # Neither a large analysis nor a download that hangs keeps the pages from opening.
+        for prepare in library.open_given, served.warm_up:
+            Thread(target=prepare, daemon=True).start()
         yield
         library.close()
 
@@ -36,32 +54,24 @@ def create_app(served: Served, workspace: Path, token: Token) -> FastAPI:
     app = FastAPI(
         title="tenor", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
     )
-    page = Pages(served, library)
-    for routes in (
-        json_routes(served),
-        analysis_pages(library, page),
-        model_pages(served, library, page),
-    ):
-        app.include_router(routes)
-    app.add_api_route("/docs", lambda: page("api", schema=app.openapi()), include_in_schema=False)
-    app.add_middleware(Guard, token=token)
+    for routes in library_routes(library), analysis_routes(library), verb_routes(served):
+        app.include_router(routes, dependencies=[Depends(_TOKEN)], responses=REFUSALS)
+    pages = APIRouter(include_in_schema=False)
+    for make in upload_pages, reading_pages, editing_pages:
+        pages.include_router(make(library, page))
+    pages.include_router(model_pages(served, page))
+    pages.include_router(asset_routes())
+    pages.add_api_route("/docs", lambda: page("api", schema=app.openapi()))
+    app.include_router(pages)
 
-    def refuse(request: Request, error: Exception) -> Response:
-        status, detail, headers = 400 if isinstance(error, InputError) else 502, str(error), None
-        if isinstance(error, HTTPException):
-            status, detail, headers = error.status_code, error.detail, error.headers
-        elif isinstance(error, RequestValidationError):
-            status = 422
-            detail = "; ".join(
-                f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]
-            )
-        detail = detail.encode(errors="replace").decode()
-        if "text/html" in request.headers.get("accept", ""):
-            return page("problem", status, detail=detail)
-        return Response(to_json({"detail": detail}), status, headers, "application/json")
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answers at once, even under load, and needs no token."""
+        return {"status": "ok", "version": __version__}
 
-    for kind in (TenorError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, refuse)
+    app.add_middleware(Guard, token=token, refuse=partial(refusals.refusal, page))
+    for kind in refusals.TOLD:
+        app.add_exception_handler(kind, partial(refusals.of_error, page))
     return app
 
 

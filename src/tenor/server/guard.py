@@ -1,21 +1,31 @@
 """Turn away requests from other sites, without the token, too large, or too many."""
 
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tenor.server.token import Token, is_loopback
 
 MOST_BYTES, MOST_UPLOAD_BYTES, MOST_REQUESTS = 2**20, 200 * 2**20, 128
-UPLOAD_PATH = "/analyses"
+TOO_LARGE = (
+    f"The file is over the limit of {MOST_UPLOAD_BYTES // 2**20} MiB. Put it in a ZIP file, "
+    "or save it with fewer columns, or in parts that you add one after another."
+)
+_UPLOAD = re.compile(r"(/api)?/analyses(/\w+/exports)?")
+_OPEN_TO_ALL = re.compile(r"/health|/static/[\w.]+")
 _HEADERS = {
+    # A bar's width is a style attribute.
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
+        "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self'; style-src "
+        "'self'; style-src-attr 'unsafe-inline'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -23,21 +33,22 @@ _HEADERS = {
 }
 _BEARER = {"WWW-Authenticate": 'Bearer realm="tenor"'}
 _ASKS = {401: {"WWW-Authenticate": 'Basic realm="tenor"'}, 503: {"Retry-After": "1"}}
+Refuse = Callable[[Request, int, str, Mapping[str, str] | None], Response]
 
 
 class Guard:
     """Only a loopback name is answered, unless the user set a token, as they do for a proxy."""
 
-    def __init__(self, app: ASGIApp, token: Token) -> None:
-        self._app, self._token, self._running = app, token, 0
+    def __init__(self, app: ASGIApp, token: Token, refuse: Refuse) -> None:
+        self._app, self._token, self._refuse, self._running = app, token, refuse, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit, received = MOST_UPLOAD_BYTES if scope["path"] == UPLOAD_PATH else MOST_BYTES, 0
+        is_upload, received = _UPLOAD.fullmatch(scope["path"]), 0
+        limit = MOST_UPLOAD_BYTES if is_upload else MOST_BYTES
         too_large = (
-            f"The body is over the limit of {limit // 2**20} MiB. Send less at a time, or use the"
-            " command."
+            TOO_LARGE if is_upload else "The body is over the limit of 1 MiB. Send less at a time."
         )
 
         async def counted() -> Message:
@@ -49,7 +60,9 @@ class Guard:
 
         async def marked(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         request = Request(scope)
@@ -63,7 +76,7 @@ class Guard:
             status, detail = refusal
             # A browser's prompt for a password would hide the message that says where to go.
             asks = _ASKS.get(status) if status != 401 or self._token.is_users_own else _BEARER
-            return await JSONResponse({"detail": detail}, status, asks)(scope, receive, marked)
+            return await self._refuse(request, status, detail, asks)(scope, receive, marked)
         self._running += 1
         try:
             return await self._app(scope, counted, marked)
@@ -83,7 +96,7 @@ class Guard:
         )
         if is_foreign or origin not in (None, f"http://{host}", f"https://{host}"):
             return 403, "Requests from other sites are refused."
-        if request.scope["path"] == "/health":
+        if _OPEN_TO_ALL.fullmatch(request.scope["path"]):
             return None
         if not self._token.is_in(request):
             return 401, "Open the address that tenor serve printed, or send its token as a bearer."

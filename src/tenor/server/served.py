@@ -1,6 +1,7 @@
 """What a server was given to serve. Nothing in a request can add to it or name a file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from tenor import storage
 from tenor.api.index import Index
 from tenor.api.recommender import Recommender
 from tenor.classifiers.labelling import label_inputs, opened
-from tenor.errors import InputError
+from tenor.errors import InputError, TenorError
 from tenor.execution.runner import Tables
 from tenor.models.chat import open_chat
 from tenor.models.hardware import Hardware
@@ -69,13 +70,16 @@ class Served:
 
     def the(self, kind: str) -> Any:
         if kind not in self.opened:
-            raise HTTPException(
-                404, f"This server has no {kind}. Start it with one: tenor serve FOLDER"
-            )
+            raise HTTPException(404, f"This server was started with no {kind}.")
         return self.opened[kind]
 
     def analyze(self, texts: list[str]) -> Tables:
         return opinions_in(texts, self.the("opinion model"), self.hardware)
+
+    def warm_up(self) -> None:
+        """Load the model before the first request, which is told if that cannot be done."""
+        with suppress(TenorError):
+            self.analyze(["The first request need not wait for this."])
 
     def predict(self, records: list[tuple[str, ...]]) -> Tables:
         inputs = pl.DataFrame(records, ["text", "second"][: len(records[0])], orient="row")

@@ -1,14 +1,15 @@
 """Least squares on yes-or-no predictors within groups, with robust intervals."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
 Floats = NDArray[np.float64]
-_BLOCK = 1_000
+_BLOCK = 10_000
+# From so many rows on, their exact number hardly moves an interval.
+_MANY = 200
 
 
 class Effects(NamedTuple):
@@ -29,32 +30,72 @@ def group_sums(flags: sparse.csr_array, groups: NDArray[np.intp], count: int) ->
 
 
 def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.intp]) -> Effects:
-    """The joint effect of each flag, with an intercept for each group, and 95% HC3 intervals."""
+    """The joint effect of each flag, with an intercept for each group, and 95% HC3 intervals.
+
+    It is a regression on the flags less their group's means. Those differences are dense, so each
+    sum over them is expanded into sums over the sparse flags and over the groups.
+    """
     sizes = np.bincount(groups).clip(1)
     means = group_sums(flags, groups, len(sizes)) / sizes[:, None]
     outcome = outcome - (np.bincount(groups, outcome) / sizes)[groups]
+    rows, columns = flags.nonzero()
+    pairs = _Pairs.of(flags, rows, columns)
+    count, width = flags.shape
 
-    def blocks() -> Iterator[tuple[slice, Floats]]:
-        for first in range(0, len(outcome), _BLOCK):
-            rows = slice(first, first + _BLOCK)
-            yield rows, flags[rows].toarray() - means[groups[rows]]
+    def products(weights: Floats) -> Floats:
+        """The weighted sum of each centred row's outer product."""
+        raw = np.bincount(pairs.cells, weights[pairs.rows], width**2).reshape(width, width)
+        sums = np.bincount(groups[rows] * width + columns, weights[rows], means.size)
+        cross = sums.reshape(means.shape).T @ means
+        return raw - cross - cross.T + (means.T * np.bincount(groups, weights)) @ means
 
-    gram, moments = np.zeros((flags.shape[1],) * 2), np.zeros(flags.shape[1])
-    for rows, centred in blocks():
-        gram += centred.T @ centred
-        moments += centred.T @ outcome[rows]
-    inverse = np.linalg.pinv(gram, rtol=1e-10, hermitian=True)
-    estimate = inverse @ moments
+    gram = products(np.ones(count))
+    # Rounding leaves a trace where a flag never varies within a group.
+    values, vectors = np.linalg.eigh(gram)
+    vectors, values = vectors[:, values > 1e-10 * count], values[values > 1e-10 * count]
+    inverse = (vectors / values) @ vectors.T
+    estimate = inverse @ (outcome @ flags)
 
-    variance, fourth = np.zeros_like(estimate), np.zeros_like(estimate)
-    for rows, centred in blocks():
-        influence = centred @ inverse
-        leverage = (influence * centred).sum(1) + 1 / sizes[groups[rows]]
-        residual = (outcome[rows] - centred @ estimate) / (1 - leverage).clip(0.05)
-        variance += residual**2 @ influence**2
-        fourth += ((influence**2) ** 2).sum(0)
-    # Satterthwaite's count of the rows that an estimate really rests on.
-    freedom = np.diag(inverse) ** 2 / fourth.clip(1e-300)
+    of_means = means @ inverse
+    leverage = (
+        np.bincount(pairs.rows, inverse.ravel()[pairs.cells], count)
+        - 2 * np.bincount(rows, of_means[groups[rows], columns], count)
+        + ((of_means * means).sum(1) + 1 / sizes)[groups]
+    )
+    residual = (outcome - flags @ estimate + (means @ estimate)[groups]) / (1 - leverage).clip(0.05)
+    variance = ((inverse @ products(residual**2)) * inverse).sum(1).clip(0)
+    freedom = _freedom(flags, groups, inverse, of_means)
     reach = special.stdtrit((freedom - 1).clip(1), 0.975) * np.sqrt(variance)
     estimate = np.where(np.diag(inverse @ gram) > 0.999, estimate, np.nan)
     return Effects(estimate, estimate - reach, estimate + reach)
+
+
+class _Pairs(NamedTuple):
+    """Every two flags that a row has, in both orders and each with itself."""
+
+    rows: NDArray[np.intp]
+    cells: NDArray[np.intp]
+    """Places in a flattened square matrix."""
+
+    @classmethod
+    def of(cls, flags: sparse.csr_array, rows: NDArray[Any], columns: NDArray[Any]) -> "_Pairs":
+        again = flags[rows]
+        sizes = np.diff(again.indptr)
+        cells = np.repeat(columns.astype(np.intp) * flags.shape[1], sizes) + again.indices
+        return cls(np.repeat(rows.astype(np.intp), sizes), cells)
+
+
+def _freedom(
+    flags: sparse.csr_array, groups: NDArray[np.intp], inverse: Floats, of_means: Floats
+) -> Floats:
+    """Satterthwaite's count of the rows that each estimate really rests on."""
+    spread = np.diag(inverse)
+    freedom = 1 / spread.clip(1e-300)
+    if len(few := np.flatnonzero(freedom < _MANY)):
+        fourth, own, of_groups = np.zeros(len(few)), inverse[:, few], of_means[:, few]
+        for first in range(0, len(groups), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            squares = (flags[block] @ own - of_groups[groups[block]]) ** 2
+            fourth += np.einsum("ij,ij->j", squares, squares)
+        freedom[few] = spread[few] ** 2 / fourth.clip(1e-300)
+    return freedom

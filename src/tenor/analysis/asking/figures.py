@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tenor.analysis.applying import applied
 from tenor.analysis.asking.groups import Grouping, groupings_of
 from tenor.analysis.asking.reading import GRAINS, Given, narrowed
 from tenor.analysis.asking.subjects import Subjects
 from tenor.analysis.catalogue import OVERALL
-from tenor.analysis.edits import applied
 from tenor.analysis.findings.alerts import FALSE_DISCOVERY_RATE
 from tenor.analysis.findings.comparison import MAX_GROUPS
 from tenor.analysis.findings.periods import Periods

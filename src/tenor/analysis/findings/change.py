@@ -11,7 +11,7 @@ from tenor.analysis.findings.periods import Periods, collection_doubt
 from tenor.analysis.findings.quotes import Quoter
 from tenor.analysis.findings.shifts import Priced, RatingHistory
 from tenor.analysis.findings.trends import rating_trend, trends
-from tenor.analysis.summary import Alert, Change, Period, Rise
+from tenor.analysis.summary import Alert, Change, Period, Rise, Shift
 
 MIN_DATED = 60
 MAX_ALERTS = 50
@@ -48,10 +48,35 @@ def study_change(
         "whether complaints changed.",
     )
     del history
+    _quote_shifts(change["shifts"], reviews, levels.filed, quoter)
     read = [each.where(is_dated & pl.col("read")) for each in (levels.by_point, levels.by_theme)]
     rises = [] if doubt else find_alerts(read, periods, change["shifts"])[:MAX_ALERTS]
     tables = {"point_trends": trends(read[0], periods), "trends": trends(read[1], periods)}
     return _with_evidence(rises, reviews, levels.filed, quoter), change, tables
+
+
+def _quote_shifts(
+    shifts: list[Shift], reviews: pl.DataFrame, filed: pl.DataFrame, quoter: Quoter
+) -> None:
+    """Of the points that grew with each, or else of what was said on its side at the time."""
+    said = []
+    for number, shift in enumerate(shifts):
+        inside = _during(shift, reviews).drop_nulls("rating")
+        own = filed.filter(pl.col("row").is_in(inside["row"].implode()))
+        grown = [each["point"] for each in shift["by_point"] if each["is_commoner"]]
+        side = pl.col("kind") == ("complaint" if shift["change"] < 0 else "praise")
+        own = own.filter(pl.col("point").is_in(grown) if grown else side)
+        said.append(own.with_columns(shift=number))
+    quotes = quoter.typical(pl.concat(said), ["shift"], 3) if said else {}
+    for number, shift in enumerate(shifts):
+        shift["quotes"] = quotes.get((number,), [])
+
+
+def _during(change: Rise | Shift, reviews: pl.DataFrame) -> pl.DataFrame:
+    start, end = map(date.fromisoformat, (change["start"], change["end"]))
+    is_of_item = pl.col("item") == change["item"] if change["item"] else True
+    own = reviews.lazy().filter(is_of_item, pl.col("date").is_between(start, end))
+    return own.select("row", "rating").collect()
 
 
 def _with_evidence(
@@ -60,11 +85,8 @@ def _with_evidence(
     alerts: list[Alert] = []
     complaints = []
     for number, rise in enumerate(rises):
-        start, end = map(date.fromisoformat, (rise["start"], rise["end"]))
+        start, inside = date.fromisoformat(rise["start"]), _during(rise, reviews)
         scope = reviews.lazy().filter(pl.col("item") == rise["item"] if rise["item"] else True)
-        inside = (
-            scope.filter(pl.col("date").is_between(start, end)).select("row", "rating").collect()
-        )
         before = scope.filter(pl.col("date") < start).select(pl.mean("rating")).collect().item()
         rating = inside.select(pl.mean("rating")).item()
         alerts.append({**rise, "rating": rating, "rating_before": before, "quotes": []})

@@ -65,17 +65,20 @@ def describe_points(levels: Levels, compared: pl.DataFrame | None, quoter: Quote
     return points
 
 
-def describe_themes(levels: Levels, compared: pl.DataFrame | None, quoter: Quoter) -> list[Theme]:
-    """Each row of the table with its evidence, and last the overall verdicts."""
-    quotes = quoter.typical(levels.filed, ["theme", "kind"], _THEME_QUOTES)
+def theme_rows(levels: Levels) -> list[Theme]:
+    """The table's rows, and last one for the overall verdicts. They have no evidence yet."""
     verdicts = levels.filed.filter(theme=OVERALL)
     overall: dict[str, Any] = dict.fromkeys(levels.themes.columns)
     overall |= {"theme": OVERALL, "reviews": verdicts["row"].n_unique()}
     overall |= {
         side: verdicts.filter(kind=kind)["row"].n_unique() for side, kind in KIND_OF.items()
     }
-    themes = cast(list[Theme], [*levels.themes.to_dicts(), overall])
-    worst = _worst_in(compared, "theme", "complaint_")
+    return cast(list[Theme], [*levels.themes.to_dicts(), overall])
+
+
+def describe_themes(levels: Levels, compared: pl.DataFrame | None, quoter: Quoter) -> list[Theme]:
+    quotes = quoter.typical(levels.filed, ["theme", "kind"], _THEME_QUOTES)
+    themes, worst = theme_rows(levels), _worst_in(compared, "theme", "complaint_")
     for theme in themes:
         points = levels.points.filter(theme=(name := theme["theme"]))
         theme["quotes"] = {side: quotes.get((name, kind), []) for side, kind in KIND_OF.items()}

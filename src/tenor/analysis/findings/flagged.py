@@ -57,12 +57,17 @@ def _groups(
 ) -> list[Alike]:
     """The largest first, and then statements that have no point, each alone."""
     names = {point.id: point.name for point in catalogue.points}
-    sizes = said["point"].drop_nulls().cast(pl.String).value_counts()
+    sizes = said.drop_nulls("point").group_by(pl.col("point").cast(pl.String))
+    counts = sizes.agg(pl.len(), pl.n_unique("row")).sort("len", "point", descending=[True, False])
     groups = [
         Alike(
-            sentences=size, quotes=quotes[point][:_QUOTES], name=names[point] if size > 1 else None
+            sentences=size,
+            quotes=quotes[point][:_QUOTES],
+            name=names[point] if size > 1 else None,
+            point=point,
+            reviews=reviews,
         )
-        for point, size in sizes.sort("count", "point", descending=[True, False]).iter_rows()
+        for point, size, reviews in counts.iter_rows()
     ]
     alone = [Alike(sentences=1, quotes=[quote], name=None) for quote in quotes.get(None, [])]
     return [*groups, *alone][:_GROUPS]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,11 @@ class Periods:
         short = {(at, at + n) for n in _WINDOW_LENGTHS for at in range(count - n + 1)}
         lasting = {(at, count) for at in range(count)}
         return np.array(sorted((short | lasting) - {(0, count)}), np.intp).reshape(-1, 2)
+
+
+@cache
+def last_day(start: date, grain: str) -> date:
+    return Periods.of(pl.Series([start]), grain).ends[0]
 
 
 def running_total(by_period: NDArray[Any]) -> NDArray[Any]:

@@ -75,6 +75,7 @@ class RatingHistory:
                 "item": tests[at][0],
                 **self._split(*tests[at][2:]),
                 "upheaval": self._upheaval(*tests[at][2:]),
+                "quotes": [],
                 "q_value": float(q[at]),
             }
             for at in np.argsort(q, kind="stable")[:MAX_SHIFTS]

@@ -15,6 +15,7 @@ REASONS = {
     "reviewer": "One of many equal, extreme ratings by one reviewer on one day",
     "contradiction": "The rating says the opposite of the text",
 }
+ANY = "any"
 _BURST, _BURST_RATIO, _BURST_CHANCE, _BURST_DAYS = 6, 5, 1e-7, 30
 _SPREE = 8
 _CLEAR_SCORE = 0.9
@@ -51,8 +52,9 @@ def reasons_of(scale: Scale | None) -> pl.Expr:
     return pl.when(pl.col("repeat_of").is_null()).then(listed)
 
 
-def is_suspect(scale: Scale | None) -> pl.Expr:
-    return pl.any_horizontal(_tests(scale).values()).fill_null(False)
+def is_suspect(scale: Scale | None, reason: str = ANY) -> pl.Expr:
+    tests = (test for own, test in _tests(scale).items() if reason in (own, ANY))
+    return pl.any_horizontal(tests).fill_null(False)
 
 
 def _tests(scale: Scale | None) -> dict[str, pl.Expr]:

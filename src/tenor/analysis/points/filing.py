@@ -60,7 +60,8 @@ class Filer:
     def __call__(self, statements: pl.DataFrame) -> pl.DataFrame:
         """Each one's `point`, `theme` and `merit` as a quote."""
         vectors = vectors_or_zeros(statements)
-        near, is_guess = self._points(statements, vectors)
+        is_known = statements["is_known"].to_numpy()
+        near, is_guess = self._points(statements, vectors, is_known)
         to_near = (vectors * self._centres[near]).sum(1)
         # A complaint that is not surely its nearest point's is still on that subject.
         is_doubtful = ~is_sure(statements, to_near).to_numpy()
@@ -69,6 +70,9 @@ class Filer:
         odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
         flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
         flaws -= 0.5 * pl.col("clarity")
+        if is_known.any() and not self._keeps_themes:
+            # Themes are given afresh, so the earlier points count as near too.
+            near, _ = self._points(statements, vectors, np.zeros_like(is_known))
         kept = pl.when(pl.col("point").is_not_null()).then("merit")
         return statements.select(
             point=pl.Series(point, dtype=pl.Int16),
@@ -76,13 +80,12 @@ class Filer:
             merit=pl.coalesce(kept, (fit - flaws).cast(pl.Float32).round(3)),
         )
 
-    def _points(self, statements: pl.DataFrame, vectors: Vectors) -> tuple[Labels, Flags]:
+    def _points(self, statements: pl.DataFrame, vectors: Vectors, is_known: Flags) -> tuple[Labels, Flags]:
         """The one that it had, or else its code's, its group's in the sample, or the nearest.
 
         The flags mark those that were given the nearest.
         """
         point = self._point_now[_numbers(statements["point"])]
-        is_known = statements["is_known"].to_numpy()
         codes = statements.select(code_of(list(self._by_code))).to_series()
         for values, table in (codes, self._by_code), (statements["key"], self._by_key):
             found = _numbers(values.replace_strict(table, default=None, return_dtype=pl.Int64))

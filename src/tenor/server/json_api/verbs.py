@@ -1,23 +1,29 @@
-"""The JSON API. Each answer holds the same tables as the command's, as lists of rows."""
+"""The API's verbs. Each answer holds the same tables as the command's, as lists of rows."""
 
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated
 
 import polars as pl
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from tenor import __version__
 from tenor.errors import InputError
+from tenor.server.addresses import Short
 from tenor.server.batching import Batcher
+from tenor.server.json_api.answers import (
+    Answer,
+    Hit,
+    Opinions,
+    Predictions,
+    Recommendation,
+    Results,
+)
 from tenor.server.served import Served
 
 Text = Annotated[str, StringConstraints(max_length=200_000)]
-Short = Annotated[str, StringConstraints(max_length=2_000)]
 Count = Annotated[int, Field(ge=1, le=100, description="How many to return.")]
 Conditions = Annotated[list[Short], Field(max_length=20, description="Each as COL=VALUE.")]
-Rows = list[dict[str, Any]]
 
 
 class Body(BaseModel):
@@ -67,51 +73,13 @@ class Wishes(Body):
     context: Conditions = []
 
 
-class Opinions(BaseModel):
-    reviews: Rows
-    sentences: Rows
-    opinions: Rows
-
-
-class Predictions(BaseModel):
-    predictions: Rows
-
-
-class Results(BaseModel):
-    results: Rows
-
-
-class Problem(BaseModel):
-    detail: str
-
-
-_REFUSALS = {
-    400: "The request can be mended, as `detail` says.",
-    401: "The token is missing or wrong.",
-    403: "The request came from another site.",
-    404: "The server was not given such a model or index.",
-    413: "The body is too large.",
-    422: "The body does not fit the schema.",
-    503: "The server is busy.",
-}
-
-
-def json_routes(served: Served) -> APIRouter:
-    routes = APIRouter(
-        responses={
-            status: {"model": Problem, "description": said} for status, said in _REFUSALS.items()
-        }
-    )
+def verb_routes(served: Served) -> APIRouter:
+    routes = APIRouter()
     # One batch is split into sentences, or turned into rows, while the other is encoded.
     analyzer, classifier = Batcher(served.analyze, 2), Batcher(served.predict)
 
     def results(table: pl.DataFrame) -> JSONResponse:
         return JSONResponse({"results": table.to_dicts()})
-
-    @routes.get("/health")
-    async def health() -> dict[str, str]:
-        """Answers at once, even under load, and needs no token."""
-        return {"status": "ok", "version": __version__}
 
     @routes.post("/api/analyze", response_model=Opinions)
     async def analyze(body: Texts) -> JSONResponse:
@@ -126,17 +94,17 @@ def json_routes(served: Served) -> APIRouter:
         sides = [body.texts, body.seconds] if body.seconds else [body.texts]
         return JSONResponse(await classifier(list(zip(*sides, strict=True))))
 
-    @routes.post("/api/search", response_model=Results)
+    @routes.post("/api/search", response_model=Results[Hit])
     def search(body: Search) -> JSONResponse:
         """The passages that best match a query."""
         return results(served.the("index").search(**body.model_dump()))
 
-    @routes.post("/api/ask", response_model=Results)
+    @routes.post("/api/ask", response_model=Results[Answer])
     def ask(body: Question) -> JSONResponse:
         """An answer with citations, or a null one."""
         return results(served.the("index").ask(**body.model_dump(), **served.chat))
 
-    @routes.post("/api/recommend", response_model=Results)
+    @routes.post("/api/recommend", response_model=Results[Recommendation])
     def recommend(body: Wishes) -> JSONResponse:
         """A ranked list with reasons, for a user or a visitor."""
         user = "" if body.user is None else str(body.user)

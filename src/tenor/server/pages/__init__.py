@@ -1,0 +1,1 @@
+"""The workbench: pages drawn on the server, with forms that work without a script."""
