@@ -27,10 +27,20 @@ def test_a_model_learns_the_users_rules_and_keeps_its_other_signals(tmp_path, co
     (tmp_path / "spans.jsonl").write_text("\n".join(rows))
     done = command("train", "spans.jsonl", "--task", "aspects", "-o", "m", "--epochs", 20, "--json")
     summary = json.loads(done.stdout)
-    assert summary["f1_before"] < 50 < summary["f1_after"]
+    assert summary["f1_before"] < 50 < summary["f1_after"] and "Use it with" in done.stderr
     analysis = tenor.analyze(["The nozzle is awful.", "Please add a timer."], model=tmp_path / "m")
     assert analysis.opinions["aspect", "polarity"].row(0) == ("The nozzle", "negative")
     assert analysis.sentences["request"].to_list() == [False, True]
+
+
+def test_a_model_that_is_no_better_is_not_recommended(tmp_path, command, example):
+    pytest.importorskip("transformers")
+    analysis = tenor.Analysis(example.state)
+    for row in example.opinions.drop_nulls("aspect")["row"].unique().sort()[:20]:
+        analysis.correct(row, "mixed")
+    (tmp_path / "ours.jsonl").write_text("\n".join(map(json.dumps, analysis.corrections())))
+    done = command("train", "ours.jsonl", "--task", "aspects", "-o", "m", "--epochs", 1)
+    assert "no better" in done.stderr and "Use it" not in done.stderr
 
 
 def test_labels_in_another_language_adapt_the_multilingual_model(tmp_path):

@@ -27,7 +27,9 @@ def opened(browser, analysis, width=1200):
 def test_the_first_screen_says_what_to_fix_and_what_changed(browser, example):
     page = opened(browser, example)
     lead = page.locator(".lead")
-    assert "Fix first: “Battery" in lead.inner_text()
+    # The battery and the refunds cost nearly the same, and their order goes by the processor.
+    first, second = example.points["name"][:2]
+    assert f"Fix first: “{first}”" in lead.inner_text() and "Battery" in first + second
     assert "The rating of Halo Headphones fell" in lead.inner_text()
     assert lead.bounding_box()["y"] + lead.bounding_box()["height"] < 800
 
@@ -71,3 +73,29 @@ def test_hostile_text_stays_text_in_the_workbook(hostile, tmp_path):
     assert sheet["text"].equals(hostile.reviews["text"])
     with zipfile.ZipFile(tmp_path / "tables.xlsx") as book:
         assert not any(b"<f>" in book.read(name) for name in book.namelist())
+
+
+def test_printing_gives_the_quotes_and_no_bare_heading(browser, example, check_print):
+    check_print(opened(browser, example).pdf())
+
+
+def test_the_evidence_for_a_shift_is_reviews_and_a_sample_says_that_it_is_one(browser, example):
+    page = opened(browser, example)
+    link = page.locator(".lead p", has_text="The rating of").get_by_role("link", name="Evidence")
+    evidence = page.locator(link.get_attribute("href"))
+    assert evidence.locator("q").count() == 3
+    assert "A sample: 3 of" in evidence.inner_text()
+
+
+def test_a_fold_holds_as_many_quotes_as_it_says(browser, example):
+    folds = opened(browser, example).locator("details.more:has-text('like this')").all()
+    assert folds
+    for fold in folds:
+        assert fold.locator("q").count() == int(fold.locator("summary").text_content().split()[0])
+
+
+def test_a_long_product_name_leaves_the_figures_in_view(browser, example_file):
+    table = pl.read_csv(example_file)[:160].with_columns(pl.col("product") + " Pro" * 60)
+    page = opened(browser, tenor.analyze(table), 1000)
+    cells = [each.bounding_box() for each in page.locator("#compare tbody td").all()[:4]]
+    assert len(cells) == 4 and all(each["x"] + each["width"] < 1000 for each in cells)

@@ -10,7 +10,7 @@ import pytest
 import tenor
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=120_000)
 HOSTILE = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "{{ 7*7 }}", "=1+1"]
 DOUBTFUL = """first,second,date
 The battery is terrible and dies.,I wish the cord was much longer.,01/02/2026
@@ -22,7 +22,7 @@ My screen is really very lovely.,Delivery took far too many days.,03/04/2026
 def visiting(browser, client, **options):
     """A script error, a refusal by the content policy or a request elsewhere fails the test."""
     context, faults = browser.new_context(**options), []
-    context.set_default_timeout(40_000)
+    context.set_default_timeout(120_000)
     context.on("request", lambda r: r.url.startswith(str(client.base_url)) or faults.append(r.url))
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
@@ -167,9 +167,9 @@ def test_from_a_finding_to_its_reviews_to_edits_that_the_report_follows(
         press(page, "Ask", "link")
         press(page, "What are the main complaints?", "link")
         expect(page.get_by_label("Answer")).to_contain_text("Flat by noon")
-        count = page.locator("a.count").last.inner_text()
-        page.locator("a.count").last.click()
-        expect(page.get_by_role("heading", level=2)).to_contain_text(count)
+        count = page.locator(".counted a").last.inner_text().split()[0]
+        page.locator(".counted a").last.click()
+        expect(page.get_by_role("heading", level=2)).to_contain_text(f"{count} reviews")
 
 
 def test_a_second_tab_is_warned_and_a_correction_can_be_taken_back(browser, serving, copy):

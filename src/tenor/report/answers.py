@@ -121,6 +121,9 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
         reply.section(PLURALS[each].capitalize(), points, quotes)
     if not reply.quoted:
         reply.section("What is said of it", [], said.quotes(_QUOTES))
+    listed = {each.filters["point"] for _, each in reply.figures if "point" in each.filters}
+    if subject and listed - set(said.reviews.counter.subjects.about(subject).points):
+        reply.lines += ["", f"A point counts here only where it speaks of “{subject}”."]
 
 
 def _each_subject(reply: Reply, subjects: list[str], reviews: Reviews) -> None:

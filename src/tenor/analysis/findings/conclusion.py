@@ -57,7 +57,7 @@ def find(
         ),
         "languages": _languages(queries),
         "skipped": cast(list[Skipped], by_reason.to_dicts()),
-        **evidence.headline(levels),
+        **evidence.headline(levels),  # type: ignore[typeddict-item]  # it has no `is_draft`
         "points": evidence.describe_points(levels, compared.get("point_comparison"), quoter),
         "unfiled": flagged.unfiled(levels, quoter),
         "themes": described,

@@ -80,7 +80,9 @@ class Filer:
             merit=pl.coalesce(kept, (fit - flaws).cast(pl.Float32).round(3)),
         )
 
-    def _points(self, statements: pl.DataFrame, vectors: Vectors, is_known: Flags) -> tuple[Labels, Flags]:
+    def _points(
+        self, statements: pl.DataFrame, vectors: Vectors, is_known: Flags
+    ) -> tuple[Labels, Flags]:
         """The one that it had, or else its code's, its group's in the sample, or the nearest.
 
         The flags mark those that were given the nearest.

@@ -13,10 +13,10 @@ from starlette.exceptions import HTTPException
 from tenor.analysis import browsing
 from tenor.analysis.edits import edits_of
 from tenor.analysis.state import View
-from tenor.report.filters import filter_in_words
 from tenor.report.page import findings_context
 from tenor.server.addresses import Address, Links, selection_at
 from tenor.server.library.library import Library
+from tenor.server.pages.answer import drawn
 from tenor.server.pages.forms import fields_in
 from tenor.server.pages.rendering import Pages, download
 from tenor.spreadsheets import write_csv
@@ -60,7 +60,6 @@ def reading_pages(library: Library, page: Pages) -> APIRouter:
             address=address,
             # The groups that are pooled are shown as one.
             given=chosen.given | ({"group": address.group} if address.group else {}),
-            in_words=filter_in_words,
             found=browsing.page_of(
                 state, chosen.filters, address.page, address.order, address.size
             ),
@@ -79,15 +78,13 @@ def reading_pages(library: Library, page: Pages) -> APIRouter:
 
     @routes.get("/ask")
     def ask(key: str, request: Request, question: Typed = "", after: Typed = "") -> Response:
-        live, found = library.live(key), None
+        live, found, answer = library.live(key), None, None
         if question.strip():
             history = [(after, None)] if after else []
             found = live.saved().ask(question, history=history).row(0, named=True)
-            for figure in found["figures"]:
-                figure["filters"] = json.loads(figure["filters"])
-        return page.of_analysis(
-            "ask", request, library[key], live.state, question=question, found=found
-        )
+            answer = drawn(found)
+        values = {"question": question, "found": found, "answer": answer}
+        return page.of_analysis("ask", request, library[key], live.state, **values)
 
     @routes.get("/report")
     def report(key: str) -> Response:

@@ -14,6 +14,7 @@ from tenor.analysis.edits import stamp_of
 from tenor.analysis.state import View
 from tenor.languages.names import NAMES
 from tenor.report import measures
+from tenor.report.filters import filter_in_words
 from tenor.report.history import described
 from tenor.report.page import environment
 from tenor.server.addresses import Links
@@ -31,6 +32,7 @@ class Pages:
         self._templates.globals |= {
             "served": served.opened,
             "described": described,
+            "in_words": filter_in_words,
             "stamp_of": stamp_of,
             "OVERALL": OVERALL,
             "LANGUAGES": NAMES,
