@@ -2,7 +2,8 @@
 
 python -m benchmarks.scale --data DIR --work DIR [--only PART...]
 
-`million` builds on what `update` saved in the same --work, and `questions` on that.
+`million` builds on what `update` saved in the same --work, and `questions` on that. So does
+`benchmarks.workbench`.
 """
 
 import shutil
@@ -108,7 +109,7 @@ def _lay_out_million(work):
         own = own.with_columns(
             Records.of(tenor.read(table), {}).keys, pl.col("signature") + 977 * copy % 2**16
         )
-        for batch in own.unique("key").iter_slices(500):
+        for batch in own.unique("key").select(pl.exclude("key"), "key").iter_slices(500):
             store.put(batch)
         copies.append(table)
     pl.concat(copies).write_ndjson(work / "million.jsonl")

@@ -178,3 +178,28 @@ def test_every_page_opens_for_every_saved_format(in_process, tmp_path, request, 
             assert client.get(client.page + path, headers=BROWSER).is_success, path
         edit(client, "correct", row=0, sentiment="neutral")
     assert tenor.load(tmp_path / "out").reviews["sentiment"][0] == "neutral"
+
+
+def test_each_draft_has_the_figures_and_names_that_the_whole_findings_then_have(copy, monkeypatch):
+    monkeypatch.setattr(live, "DRAFTS_FROM", 0)
+    monkeypatch.setattr(live, "PAUSE", 600)
+    working = live.Live(copy, tenor.Analysis)
+    first, second, third = working.state.summary["fix_first"]
+    point = working.state.summary["points"][0]["point"]
+
+    def figures(summary):
+        keys = "name", "theme", "reviews", "negative", "stars_lost"
+        rows = [*summary["points"], *summary["themes"]]
+        shown = [[each.get(key) for key in keys] for each in rows]
+        return shown, summary["fix_first"], summary["first_points"]
+
+    for change in (
+        lambda: working.rename(first, "Ours"),
+        lambda: working.rename_point(point, "Our point"),
+        lambda: working.rename(second, third),
+        working.undo,
+        lambda: working.rename(second, "overall"),
+    ):
+        change()
+        draft = working.state.summary
+        assert draft["is_draft"] and figures(draft) == figures(working.saved().summary)

@@ -101,3 +101,17 @@ def test_a_corrected_share_covers_the_truth_however_biased_the_model(share, nois
     assert ((low <= truths.mean()) & (truths.mean() <= high)).mean() >= 0.92
     alone = np.ptp(wilson_interval(np.array(300 * share), np.array(300)))
     assert (high - low).mean() < alone * (0.7 if share > 0.1 and noise < 1 else 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_sparse_regression_is_the_dense_one_with_hc3_errors(seed):
+    random = np.random.default_rng(seed)
+    flags, groups = random.random((4000, 6)) < 0.4, random.integers(9, size=4000)
+    outcome = flags @ random.normal(size=6) + groups + random.normal(size=4000) * (1 + flags[:, 0])
+    design = np.hstack([flags, np.eye(9)[groups]])
+    weights = np.linalg.pinv(design)
+    residual = (outcome - design @ weights @ outcome) / (1 - (design * weights.T).sum(1))
+    errors = np.sqrt(weights[:6] ** 2 @ residual**2)
+    effects = within_groups(sparse.csr_array(flags), outcome, groups)
+    assert effects.estimate == pytest.approx(weights[:6] @ outcome)
+    assert effects.high - effects.estimate == pytest.approx(1.96 * errors, rel=0.002)

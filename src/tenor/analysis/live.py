@@ -13,9 +13,9 @@ from tenor import storage
 from tenor.analysis import format
 from tenor.analysis.applying import applied
 from tenor.analysis.coding import workbook
+from tenor.analysis.drafting import drafted
 from tenor.analysis.editor import Change, Editor
 from tenor.analysis.edits import Edit, extended
-from tenor.analysis.findings.conclusion import drafted
 from tenor.analysis.held import held, held_unedited
 from tenor.analysis.queries import run
 from tenor.analysis.result import Result
@@ -25,8 +25,9 @@ from tenor.errors import InputError, TenorError
 Whole = TypeVar("Whole", bound=Result)
 # With fewer records, the whole findings come about as fast as a draft would.
 DRAFTS_FROM = 4_000
-# Edits come in runs, so the slow work waits for a pause of so many seconds.
-PAUSE = 4.0
+# Edits come in runs, so the slow work waits for a pause of so many seconds. It would slow the
+# next edit down, so the pause is a second longer for every so many records.
+PAUSE, _RECORDS_A_SECOND = 4.0, 50_000
 
 
 class Live(Editor, Generic[Whole]):
@@ -140,7 +141,7 @@ class Live(Editor, Generic[Whole]):
     def _drafted(self) -> View:
         edited, _ = applied(self._saved.unedited if self._held.cues else self._held, self._edits)
         queries = held(replace(edited.queries, rating_scale=self._view.queries.rating_scale))
-        summary = drafted(queries, edited.catalogue, self._view.summary)
+        summary = drafted(self._view, self._edits, queries, edited.catalogue)
         return View(edited.catalogue, summary, queries, self._edits, self._held, {})
 
     def _hurry(self) -> None:
@@ -190,7 +191,8 @@ class Live(Editor, Generic[Whole]):
             if self._edits is self._saved.edits and not self._is_behind:
                 self._stop_saving()
                 return None
-            while not self._is_awaited and self._turn.wait(PAUSE):
+            pause = PAUSE + self._saved.summary["counts"]["records"] / _RECORDS_A_SECOND
+            while not self._is_awaited and self._turn.wait(pause):
                 pass
             return self._edits
 

@@ -177,10 +177,9 @@ class Queries:
         is_background = (pl.col("kind") == "statement") & pl.all_horizontal(
             pl.col("point", "theme").is_null()
         )
-        repeats = self.facts.filter(_IS_REPEAT).select("row")
-        return run(
-            narrow.filter(~is_background).join(repeats, on="row", how="anti", maintain_order="left")
-        )
+        repeats = run(self.facts.filter(_IS_REPEAT).select("row"))["row"]
+        is_repeated = pl.col("row").is_in(repeats.implode()) if len(repeats) else pl.lit(False)
+        return run(narrow.filter(~is_background, ~is_repeated))
 
     def count(self, filters: Filters = EVERY_REVIEW) -> int:
         return height(self.reviews(filters))

@@ -4,19 +4,19 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import cache, lru_cache
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from tenor.errors import needs_extra
 from tenor.models.checkpoints import Checkpoint
 from tenor.models.hardware import Hardware
 from tenor.models.int8 import Int8Encoder, is_bert_family
 from tenor.models.tokens import Window
+from tenor.stats.threads import one_blas_thread
 
 _opening = threading.Lock()
 
@@ -54,36 +54,12 @@ def equal_length_batches(ids: Sequence[list[int]], tokens: int) -> Iterator[list
         yield from (members[first::count] for first in range(min(count, len(members))))
 
 
-class _OneBlasThread:
-    """The limit is the whole process's, so the first caller sets it and the last one lifts it."""
-
-    def __init__(self) -> None:
-        self._lock, self._callers, self._limit = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._callers:
-                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-            self._callers += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if not self._callers:
-                self._limit.close()
-
-
-_thread_pools = cache(ThreadpoolController)
-_one_blas_thread = _OneBlasThread()
-
-
 @contextmanager
 def feeding_threads(workers: int) -> Iterator[ThreadPoolExecutor]:
     """Threads to call an encoder from: enough that a batch is always waiting for each worker."""
     threads = ThreadPoolExecutor(2 * workers)
     try:
-        # Idle BLAS threads spin, on cores that the encoder needs.
-        with _one_blas_thread:
+        with one_blas_thread:
             yield threads
     finally:
         threads.shutdown(cancel_futures=True)

@@ -1,6 +1,6 @@
 """Least squares on yes-or-no predictors within groups, with robust intervals."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,21 +35,24 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
     It is a regression on the flags less their group's means. Those differences are dense, so each
     sum over them is expanded into sums over the sparse flags and over the groups.
     """
-    sizes = np.bincount(groups).clip(1)
-    means = group_sums(flags, groups, len(sizes)) / sizes[:, None]
-    outcome = outcome - (np.bincount(groups, outcome) / sizes)[groups]
-    rows, columns = flags.nonzero()
-    pairs = _Pairs.of(flags, rows, columns)
     count, width = flags.shape
+    rows, columns = np.repeat(np.arange(count), np.diff(flags.indptr)), flags.indices
+    sizes, of_group = np.bincount(groups).clip(1), groups[rows] * width + columns
+    totals = np.bincount(of_group, minlength=len(sizes) * width).reshape(-1, width)
+    means, pairs = totals / sizes[:, None], _Pairs.of(flags, rows)
+    outcome = outcome - (np.bincount(groups, outcome) / sizes)[groups]
 
-    def products(weights: Floats) -> Floats:
+    def products(weights: Floats | None) -> Floats:
         """The weighted sum of each centred row's outer product."""
-        raw = np.bincount(pairs.cells, weights[pairs.rows], width**2).reshape(width, width)
-        sums = np.bincount(groups[rows] * width + columns, weights[rows], means.size)
-        cross = sums.reshape(means.shape).T @ means
-        return raw - cross - cross.T + (means.T * np.bincount(groups, weights)) @ means
+        of_pairs, sums = None, totals
+        if weights is not None:
+            of_pairs = weights[pairs.rows]
+            sums = np.bincount(of_group, weights[rows], means.size).reshape(means.shape)
+        half = np.bincount(pairs.cells, of_pairs, width**2).reshape(width, width) - sums.T @ means
+        own = np.diag(sums.sum(0)) + (means.T * np.bincount(groups, weights)) @ means
+        return half + half.T + own
 
-    gram = products(np.ones(count))
+    gram = products(None)
     # Rounding leaves a trace where a flag never varies within a group.
     values, vectors = np.linalg.eigh(gram)
     vectors, values = vectors[:, values > 1e-10 * count], values[values > 1e-10 * count]
@@ -58,8 +61,8 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
 
     of_means = means @ inverse
     leverage = (
-        np.bincount(pairs.rows, inverse.ravel()[pairs.cells], count)
-        - 2 * np.bincount(rows, of_means[groups[rows], columns], count)
+        2 * np.bincount(pairs.rows, inverse.ravel()[pairs.cells], count)
+        + np.bincount(rows, (np.diag(inverse) - 2 * of_means).ravel()[of_group], count)
         + ((of_means * means).sum(1) + 1 / sizes)[groups]
     )
     residual = (outcome - flags @ estimate + (means @ estimate)[groups]) / (1 - leverage).clip(0.05)
@@ -71,18 +74,25 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
 
 
 class _Pairs(NamedTuple):
-    """Every two flags that a row has, in both orders and each with itself."""
+    """Every two flags that a row has, in one order."""
 
     rows: NDArray[np.intp]
     cells: NDArray[np.intp]
     """Places in a flattened square matrix."""
 
     @classmethod
-    def of(cls, flags: sparse.csr_array, rows: NDArray[Any], columns: NDArray[Any]) -> "_Pairs":
-        again = flags[rows]
-        sizes = np.diff(again.indptr)
-        cells = np.repeat(columns.astype(np.intp) * flags.shape[1], sizes) + again.indices
-        return cls(np.repeat(rows.astype(np.intp), sizes), cells)
+    def of(cls, flags: sparse.csr_array, rows: NDArray[np.intp]) -> "_Pairs":
+        """`rows` has the row of each flag that is set."""
+        first = np.arange(flags.nnz)
+        later = flags.indptr[1:][rows] - first - 1
+        total = int(later.sum())
+        pairs, done = cls(np.empty(total, np.intp), np.empty(total, np.intp)), 0
+        for gap in range(1, later.max(initial=0) + 1):
+            first = first[later[first] >= gap]
+            place, done = slice(done, done + len(first)), done + len(first)
+            pairs.rows[place] = rows[first]
+            pairs.cells[place] = flags.indices[first] * flags.shape[1] + flags.indices[first + gap]
+        return pairs
 
 
 def _freedom(

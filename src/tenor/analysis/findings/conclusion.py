@@ -15,8 +15,8 @@ from tenor.analysis.findings.nps import study_nps
 from tenor.analysis.findings.quotes import Quoter
 from tenor.analysis.findings.releases import study_versions
 from tenor.analysis.findings.suspects import is_suspect, suspect_table
-from tenor.analysis.queries import EVERY_RECORD, KIND_OF, Queries, height, run
-from tenor.analysis.summary import Account, Comparison, Counts, Point, Skipped, Summary
+from tenor.analysis.queries import EVERY_RECORD, Queries, height, run
+from tenor.analysis.summary import Account, Comparison, Counts, Skipped, Summary
 from tenor.storage import as_json
 
 
@@ -35,7 +35,7 @@ def find(
 ) -> Findings:
     """Only a few numbers for each review and mention are held in memory."""
     records, scale = queries.reviews(EVERY_RECORD), account["rating_scale"]
-    reviews = _counted(queries)
+    reviews = counted(queries)
     levels, quoter = Levels.of(reviews, queries.filed(catalogue), catalogue), Quoter(queries)
     compared, groups = _compare(queries, levels, account)
     described = evidence.describe_themes(levels, compared.get("comparison"), quoter)
@@ -78,24 +78,7 @@ def find(
     return Findings(tables, as_json(summary))
 
 
-def drafted(queries: Queries, catalogue: Catalogue, before: Summary) -> Summary:
-    """The headline, points and themes alone, which take a small part of the time.
-
-    The points keep the quotes that they had `before`.
-    """
-    levels = Levels.of(_counted(queries), queries.filed(catalogue), catalogue)
-    quotes = {each["point"]: each["quotes"] for each in before.get("points", [])}
-    points = cast(list[Point], levels.points.to_dicts())
-    for point in points:
-        point["quotes"], point["worst_in"] = quotes.get(point["point"], []), []
-    for theme in (themes := evidence.theme_rows(levels)):
-        theme["quotes"], theme["worst_in"] = {side: [] for side in KIND_OF}, []
-        theme["wordings"] = {side: [] for side in KIND_OF}
-    headline = evidence.headline(levels)
-    return {**before, **headline, "points": points, "themes": themes, "is_draft": True}
-
-
-def _counted(queries: Queries) -> pl.DataFrame:
+def counted(queries: Queries) -> pl.DataFrame:
     return run(
         queries.reviews(EVERY_RECORD).select(
             *("row", "sentiment", "rating", "date", "item", "segment", "length"),

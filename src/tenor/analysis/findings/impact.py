@@ -24,7 +24,9 @@ POINTS = pl.Schema(
 def point_table(tally: Tally, filed: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
     """A row for each point: the worst first, then vague ones, praise and verdicts."""
     total = max(int(tally.reviews["read"].sum()), 1)
-    counts = dict(filed.group_by("point").agg(pl.n_unique("row")).iter_rows())
+    counts = dict(zip(tally.subjects["point"], tally.mentioned.sum(0).tolist(), strict=True))
+    verdicts = filed.filter(pl.col("point").is_in(list({*catalogue.ids} - {*counts})))
+    counts |= dict(verdicts.group_by("point").agg(pl.n_unique("row")).iter_rows())
     rows = [
         (p.id, p.name, p.theme, p.kind, counts.get(p.id, 0), p.is_new, p.is_vague)
         for p in catalogue.points

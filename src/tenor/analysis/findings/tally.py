@@ -1,6 +1,7 @@
 """Which reviews raise which points, or themes: what every finding is computed from."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -47,15 +48,17 @@ class Tally:
     def _of(
         cls, reviews: pl.DataFrame, filed: pl.DataFrame, subjects: pl.DataFrame, *sides: pl.Expr
     ) -> "Tally":
-        names = subjects.to_series()
+        names, rows = subjects.to_series(), reviews["row"].to_numpy()
+        places = np.zeros(rows.max(initial=0) + 1, np.int32)
+        places[rows] = np.arange(len(rows))
+        own = filed[names.name]
+        columns = cast(pl.Enum, own.dtype).categories.cast(pl.Enum(names), strict=False)
+        columns = columns.to_physical()
         said = filed.select(
             complains=sides[0],
             praises=sides[1],
-            place=reviews["row"].search_sorted(filed["row"]).cast(pl.Int32),
-            column=pl.col(names.name)
-            .cast(pl.Enum(names), strict=False)
-            .to_physical()
-            .cast(pl.Int32),
+            place=pl.Series(places).gather(filed["row"]),
+            column=columns.cast(pl.Int32).gather(own.to_physical()),
         ).drop_nulls()
 
         def matrix(chosen: pl.DataFrame) -> sparse.csr_array:
