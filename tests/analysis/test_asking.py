@@ -1,6 +1,7 @@
 """Questions about feedback: how they are read, and that every count is the query layer's."""
 
 import json
+import re
 from datetime import date
 
 import polars as pl
@@ -105,11 +106,33 @@ def test_safety_is_answered_by_the_reports_of_harm(example):
         ("How many kettles did we sell?", "question of fact"),
         ("How many reviews do not mention tea?", "leave out"),
         ("Which country complains most?", "no column"),
+        ("What was the kettle's real failure rate in March?", "question of fact"),
+        ("Do students give lower ratings than teachers?", ""),
     ],
 )
 def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, question, cause):
     found = asked(example, question)
     assert (found["answer"], found["figures"]) == (None, []) and cause in found["reading"]
+
+
+@pytest.mark.parametrize(
+    ("question", "reading"),
+    [
+        ("Taking just the 2-star reviews, what went wrong?", "complaints; rated 2"),
+        ("Does the filter seem expensive?", "reviews about (“filter”|the theme filters)"),
+        ("What's the view on the lid?", "reviews about (“lid”|the theme lid)"),
+        ("Why do customers leave?", "the reasons in reviews about “leave”"),
+        ("Why do customers leave bad reviews?", "the reasons in reviews; negative reviews"),
+        ("Compare Halo with Drift. Which went down better?", "reviews; Halo .* against Drift"),
+    ],
+)
+def test_words_that_frame_a_question_are_told_from_its_subject(example, question, reading):
+    assert re.match(reading, asked(example, question)["reading"])
+
+
+def test_a_ranking_gives_both_ends_if_both_are_asked_for(example):
+    verdict = asked(example, "Which product is rated best, and which worst?")["answer"]
+    assert re.match("Halo Headphones has the lowest .* Brio Kettle has the highest", verdict)
 
 
 @pytest.fixture

@@ -67,7 +67,10 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     )
     values = basis.values
     is_rising = asked.wants_least or asked.judges == ("best" if basis.is_bad else "worst")
-    order = sorted(range(len(parts)), key=lambda at: values[at], reverse=not is_rising)[:_RANKED]
+    whole = sorted(range(len(parts)), key=lambda at: values[at], reverse=not is_rising)
+    order = whole[:_RANKED]
+    if asked.wants_both_ends:
+        order[-1] = whole[-1]
     shown = [parts[at] for at in order]
     names = [
         scope_name({k: v for k, v in each.given.items() if v != reading.scope.get(k)})
@@ -79,7 +82,9 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     )
     first = [name for name, at in zip(names, order, strict=True) if values[at] == values[order[0]]]
     leads = f"{first[0]} has" if len(first) == 1 else f"{' and '.join(first)} share"
-    reply.lines.append(f"{leads} the {'lowest' if is_rising else 'highest'} {basis.name}{among}.")
+    end, other_end = ("lowest", "highest") if is_rising else ("highest", "lowest")
+    also = f" {names[-1]} has the {other_end}." if asked.wants_both_ends else ""
+    reply.lines.append(f"{leads} the {end} {basis.name}{among}.{also}")
     reply.lines += _rows(reply, reading, shown, names, said)
     return None
 

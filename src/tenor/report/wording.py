@@ -17,6 +17,11 @@ NPS_ANSWERS: Item = {"nps": list(NPS_OF), "with_skipped": True}
 
 
 def percent(share: float) -> str:
+    """Some are never shown as none, nor most as all."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.995 <= share < 1:
+        return f"{min(share, 0.999):.1%}"
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 

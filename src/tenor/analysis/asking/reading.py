@@ -57,6 +57,9 @@ def read_question(
     ratings, rest = ratings_in(rest, summary["rating_scale"] or (1, 5))
     moods, rest = mood_in(rest)
     asked = asked_in(rest)
+    if asked.form is Form.CHANGE and asked.compares and len(groups) > 1 and not stretches:
+        # What is set against each other is the groups that it names, and not two periods.
+        asked = replace(asked, form=Form.OPINION)
     if asked.form is Form.CHANGE or (asked.compares and len(stretches) == 1 and len(groups) < 2):
         asked, stretches = replace(asked, form=Form.CHANGE), _before_and_after(stretches)
     choices = [
@@ -142,11 +145,18 @@ def _any_of(alternatives: list[Given]) -> Given:
 
 def _with_subject(reading: Reading, subjects: Subjects) -> Reading:
     asked = reading.asked
-    parts = [[w for w in each if not subjects.is_a_way_of_asking(w)] for each in asked.subjects]
+    parts = [
+        [
+            word
+            for word in each
+            if word in asked.surely_named or not subjects.is_a_way_of_asking(word)
+        ]
+        for each in asked.subjects
+    ]
     parts = [_without_the_thing(each, subjects) for each in parts]
     # "Are the staff rude?" and "Are the staff friendly?" both ask how the staff are.
     if (
-        asked.quality
+        asked.quality not in (None, *asked.surely_named)
         and asked.form is not Form.COUNT
         and subjects.side_of(f"It is {asked.quality}")
     ):

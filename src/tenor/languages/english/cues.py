@@ -84,6 +84,8 @@ FACT = re.compile(
     r"|.*\b(?:average|median|total|mean)\b",
     re.IGNORECASE,
 )
+# A share of something, where "rate" is a noun.
+A_RATE = re.compile(r"(?i)\W*what(?:'s| is| was| are| were) .*\w rates?\b(?! (?:it|us|the)\b)")
 YES_OR_NO = re.compile(r"\W*(?:is|are|was|were|do|does|did)\b", re.IGNORECASE)
 RANKED_THOUGH_VAGUE = _any(r"(?:one|year|quarter|month|week|day)s?")
 OPEN = re.compile(r"\W*(?:what|which|give|list|show|tell|summar|name)", re.IGNORECASE)
@@ -91,11 +93,14 @@ QUALITY = re.compile(
     r"\W*(?:(?:is|was) it|how) (?P<first>[\w-]+) (?:to|is|are|was|were)\b"
     r"|(?!.* there )(?:\W*|.* (?:think|say|feel) .*)(?:is|are|was|were) .*?"
     r"(?<!the )(?<!their )(?<!our )\b(?P<last>[\w-]+)(?<![^su]s)(?: enough)?\W*$"
+    r"|.* (?:seems?|looks?|feels?|sounds?|appears?) (?:too )?(?P<seeming>[\w-]+)(?: to .*)?\W*$"
     r"|.* (?P<adverb>\w{4,}ly)\W*$",
     re.IGNORECASE,
 )
 MENTIONS = _any(r"mention\w*|comes? up|bring up|talk\w*|refer\w*|discuss\w*|topics?")
 LEADS_TO_A_SUBJECT = frozenset("about of on with regarding around for in at to from".split())
+# The word after one of these is a subject, even if it could frame a question.
+NAMES_A_SUBJECT = frozenset("about regarding at".split())
 HOW_IT_IS = re.compile(r"(?i)how(?:'s| is| are| was| were) (?!.*ed\b)|what.* like\W*$")
 OF_ONESELF = _any("i|my|how to")
 SAFETY = _any(r"(?:un)?safe(?:ty)?|danger\w*|injur\w+|harm(?:s|ed|ful)?|hazard\w*|hurt")
@@ -104,6 +109,7 @@ LEAST = _any("lowest|fewest|least")
 _FRAMING = """
     main biggest top most least more less fewer common commonly frequent frequently often many much
     major key general generally overall altogether total actually really usually typically roughly
+    only just solely alone exactly seem appear
     mainly mostly currently still ever enough too anything something thing lot some kind sort way
     good bad well badly poorly properly better worse best worst higher lower highest lowest fewest
     big happy happier happiest unhappy satisfied pleased popular positive negative positively

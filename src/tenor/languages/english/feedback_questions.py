@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from tenor.languages.english import cues
 from tenor.languages.english.words import NEGATION, STOP_WORDS, content_words, stemmed, stems
@@ -28,6 +29,8 @@ class Asked:
     """Alternatives, each of words that go together."""
     quality: str | None
     """What it asks whether the subject is: "hot" in "Is the soup hot?"."""
+    surely_named: frozenset[str]
+    """Words whose place shows them to be a subject: "talking" in "Are they good at talking?"."""
     among: str
     """What a ranking is of."""
     names_feedback: bool
@@ -39,6 +42,7 @@ class Asked:
     is_of_safety: bool
     judges: str | None
     """Whether it wants the "best" or the "worst"."""
+    wants_both_ends: bool
     wants_least: bool
 
 
@@ -93,7 +97,12 @@ def asked_in(question: str) -> Asked:
         form=form,
         kind=next(iter(kinds), None),
         subjects=subjects,
-        quality=judged and (judged["first"] or judged["last"] or judged["adverb"]).lower(),
+        quality=judged and next(filter(None, judged.groups())).lower(),
+        surely_named=frozenset(
+            word
+            for before, word in pairwise(re.findall(r"\w+", question.lower()))
+            if before in cues.NAMES_A_SUBJECT
+        ),
         among=among,
         names_feedback=speaks or bool(kinds) or bool(cues.WRITERS.search(question)),
         is_beyond_filters=bool(cues.BEYOND_FILTERS.search(question)),
@@ -106,6 +115,7 @@ def asked_in(question: str) -> Asked:
         else "best"
         if cues.BEST.search(question)
         else None,
+        wants_both_ends=bool(cues.WORST.search(question) and cues.BEST.search(question)),
         wants_least=bool(cues.LEAST.search(question)),
     )
 
@@ -140,6 +150,8 @@ def _form(question: str, ranks: bool, kinds: list[str], speaks: bool) -> Form:
         return Form.COUNT if is_of_writers and not is_head_count else Form.FACT
     if cues.MEAN.search(question):
         return Form.RATING
+    if cues.A_RATE.match(question):
+        return Form.COUNT if kinds else Form.FACT
     if cues.FACT.match(question) and not (kinds or cues.SAYS.search(question)):
         return Form.FACT
     return Form.REASONS if cues.WHY.search(question) else Form.OPINION
@@ -177,6 +189,13 @@ def _runs(question: str, *, is_open: bool) -> list[list[str]]:
 
 
 def _is_a_noun(word: str, before: str, following: list[str], run: list[str]) -> bool:
+    if before in cues.NAMES_A_SUBJECT and word.endswith("ing"):
+        return True
+    if stems([word]) == stems(["leave"]):
+        # People also leave reviews and ratings.
+        return not {"§", "¶"} & set(following) and not stems(following) & stems(["rating", "star"])
+    if word == "view" and following[:1] in (["on"], ["about"]):
+        return False
     if word == "work":
         leads = following and following[0].isalpha() and not following[0].endswith("ly")
         return before == "the" or bool(

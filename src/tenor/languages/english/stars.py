@@ -14,7 +14,7 @@ _STARS = re.compile(
     r"(?: (?:or|and) (?:(?P<down>fewer|less|lower|below|worse)|(?P<up>more|higher|above|up"
     r"|better)))?"
     r"|\b(?:(?P<low>low(?:est|er)?|poor(?:ly)?)|high(?:est|er|ly)?|top)[- ]"
-    r"(?:ratings\b|scores\b|(?:rated|scoring|rating|star)(?= review)|(?=raters))",
+    r"(?:(?:ratings|scores)\b(?! than)|(?:rated|scoring|rating|star)(?= review)|(?=raters))",
     re.IGNORECASE,
 )
 # The share of a scale, at either end, that is low or high.
