@@ -130,6 +130,27 @@ def test_words_that_frame_a_question_are_told_from_its_subject(example, question
     assert re.match(reading, asked(example, question)["reading"])
 
 
+def test_no_point_is_larger_than_its_subject_and_a_wider_theme_is_counted_too(example):
+    wider = 0
+    for theme in example.themes.filter(pl.col("negative") > 4)["theme"]:
+        total, *others = asked(example, f"How many complain about {theme}?")["figures"] or [None]
+        for each in others:
+            if "theme" in (filters := json.loads(each["filters"])):
+                wider += each["count"] == example.count(theme=theme, kind="complaint")
+            elif filters.get("kind") == "complaint":
+                assert each["count"] <= total["count"]
+    assert wider
+
+
+def test_people_are_known_by_where_they_are_from():
+    places = ["Canada", "Australia", "Italy", "Japan", "Germany"]
+    analysis = tenor.analyze(pl.DataFrame({"text": ["Dirty bed."] * 10, "country": places * 2}))
+    for people, place in zip(
+        "Canadians Australians Italians Japanese Germans".split(), places, strict=True
+    ):
+        assert f"country {place}" in asked(analysis, f"What do {people} dislike?")["reading"]
+
+
 def test_a_ranking_gives_both_ends_if_both_are_asked_for(example):
     verdict = asked(example, "Which product is rated best, and which worst?")["answer"]
     assert re.match("Halo Headphones has the lowest .* Brio Kettle has the highest", verdict)

@@ -65,6 +65,7 @@ def random_filters(draw, findings):
         "sentiment": ["mixed", "negative"],
         "item": ["Halo Headphones"],
         "rating": [1, 5],
+        "most_rating": [0, 3],
         "since": ["2026-05-01"],
         "words": ["THE", "battery"],
     }
@@ -85,6 +86,7 @@ def rows_in_the_files(folder, filters):
         "sentiment": pl.col("sentiment").eq,
         "item": pl.col("product").eq,
         "rating": pl.col("rating").eq,
+        "most_rating": pl.col("rating").le,
         "since": pl.col("date").cast(pl.String).__ge__,
         "words": lambda words: pl.col("text").str.to_lowercase().str.contains(words.lower()),
     }
@@ -124,7 +126,9 @@ def test_the_page_the_api_python_and_the_tables_agree_after_any_edits(
             assert shown(client, f"{client.page}/reviews?{query}") == len(rows)
             assert answer.json()["total"] == analysis.count(**filters) == len(rows)
             file = client.get(f"{client.page}/reviews.csv?{query}").content
-            assert pl.read_csv(io.BytesIO(file))["row"].to_list() == rows
+            assert (table := pl.read_csv(io.BytesIO(file)))["row"].to_list() == rows
+            if theme := filters.get("theme"):
+                assert all(theme in each.split("; ") for each in table["themes"])
 
 
 @pytest.fixture(scope="module")

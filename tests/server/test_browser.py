@@ -144,9 +144,12 @@ def test_from_a_finding_to_its_reviews_to_edits_that_the_report_follows(
         page.keyboard.type("Power")
         page.keyboard.press("Enter")
         expect(page.get_by_label("Name of the theme Power")).to_be_visible()
+        page.get_by_label("Name of the theme").last.fill("Typed and left")
         page.get_by_label(f"Name of the point {first['name']}", exact=True).fill("Flat by noon")
         page.keyboard.press("Enter")
         expect(page.locator(".toast")).to_contain_text("to “Flat by noon”")
+        expect(page.get_by_label("Name of the point Flat by noon")).to_be_focused()
+        expect(page.get_by_label("Name of the theme Typed and left")).to_be_visible()
         with page.expect_download() as download:
             press(page, "Download the report", "link")
         report = download.value.path().read_text("utf-8")

@@ -203,3 +203,16 @@ def test_each_draft_has_the_figures_and_names_that_the_whole_findings_then_have(
         change()
         draft = working.state.summary
         assert draft["is_draft"] and figures(draft) == figures(working.saved().summary)
+
+
+def test_in_a_form_a_twin_name_merges_and_the_largest_point_takes_in_the_others(client, example):
+    complaints = example.points.filter(kind="complaint").sort("reviews", descending=True)
+    largest, middling, least = (complaints.row(at, named=True) for at in (0, 3, -1))
+    for form in (
+        {"action": "merge_points", "points": [least["point"], largest["point"]]},
+        {"action": "rename_point", "point": middling["point"], "name": largest["name"].upper()},
+    ):
+        client.post(f"{client.page}/edits", data=form).raise_for_status()
+    points = {each["point"]: each for each in client.get(f"{client.api}/findings").json()["points"]}
+    assert not {least["point"], middling["point"]} & points.keys()
+    assert all(points[largest["point"]][key] == largest[key] for key in ("name", "theme"))

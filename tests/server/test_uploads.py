@@ -124,3 +124,20 @@ def test_a_folder_that_was_given_can_be_renamed_and_never_removed(in_process, co
         assert titles(again) == ["Ours"]
     with in_process(uploads=client.uploads) as without:
         assert titles(without) == []
+
+
+def test_other_columns_of_text_leave_an_edited_analysis_as_it_is(in_process, ended, example_file):
+    file = {"file": ("a.csv", as_csv(pl.read_csv(example_file)[:100]))}
+    with in_process() as client:
+        ended(client, key := client.post("/api/analyses", files=file).json()["id"])
+        api = f"/api/analyses/{key}"
+        point = client.get(f"{api}/findings").json()["points"][0]["point"]
+        client.post(f"{api}/edits", json={"action": "rename_point", "point": point, "name": "Ours"})
+        client.post(f"/analyses/{key}/choose")
+        other = client.post(f"/analyses/{key}/work", data={"text": "title"}).url.path.split("/")[2]
+        assert ended(client, other)["title"] == "a.csv (2)"
+        assert client.get(f"/api/analyses/{other}/findings").json()["columns"]["text"] == ["title"]
+        assert (
+            ended(client, key)["status"] == "ready"
+            and "Ours" in client.get(f"/analyses/{key}").text
+        )

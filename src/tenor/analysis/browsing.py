@@ -12,7 +12,7 @@ from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.corrections import Opinion, opinions_of
 from tenor.analysis.edits import Correction
 from tenor.analysis.findings.suspects import reasons_of
-from tenor.analysis.queries import POLARITY, Filters, Queries, pattern_of, run
+from tenor.analysis.queries import POLARITY, Filters, Queries, among, pattern_of, run
 from tenor.analysis.state import View
 from tenor.segmentation.cleaning import readable
 
@@ -117,6 +117,27 @@ def reviews_of(state: View, rows: Sequence[int], filters: Filters) -> list[Revie
         )
         for each in wanted.to_frame().join(run(facts), on="row", maintain_order="left").to_dicts()
     ]
+
+
+def with_filing(reviews: pl.DataFrame, state: View) -> pl.DataFrame:
+    """With the names of each review's `themes` and `points` after its text."""
+    names = {each.id: each.name for each in state.catalogue.points}
+    point = pl.col("point").cast(pl.String).replace_strict(names, default=None)
+    lists = {"themes": pl.col("theme").cast(pl.String), "points": point.cast(pl.String)}
+    filing = run(
+        among(state.queries.all_mentions, reviews.lazy())
+        .group_by("row")
+        .agg(
+            **{
+                name: each.drop_nulls().unique().sort().str.join("; ")
+                for name, each in lists.items()
+            }
+        )
+    )
+    reviews = reviews.rename({name: f"input_{name}" for name in lists}, strict=False)
+    first = ["row", "text", *lists]
+    joined = reviews.join(filing, on="row", how="left", maintain_order="left")
+    return joined.select(*first, pl.exclude(first))
 
 
 def in_full(state: View, row: int) -> InFull | None:

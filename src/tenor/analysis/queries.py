@@ -79,6 +79,8 @@ class Filters:
     group: str | list[str] | None = None
     """One of the groups that are compared."""
     rating: float | list[float] | None = None
+    least_rating: float | None = None
+    most_rating: float | None = None
     rated: bool = False
     """It has a rating."""
     nps: str | list[str] | None = None
@@ -246,6 +248,10 @@ class Queries:
             conditions.append(pl.col("skipped") == filters.skipped)
         elif not filters.with_skipped:
             conditions.append(pl.col("skipped").is_null())
+        if filters.least_rating is not None:
+            conditions.append(pl.col("rating") >= filters.least_rating)
+        if filters.most_rating is not None:
+            conditions.append(pl.col("rating") <= filters.most_rating)
         if filters.rated:
             conditions.append(pl.col("rating").is_not_null())
         if filters.suspect:

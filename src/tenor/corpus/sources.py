@@ -47,7 +47,7 @@ def load(source: Any, hints: Hints) -> Input:
     if not filled:
         columns = parts[0].table.columns if paths else []
         problem = f"has a header ({listed(columns)}) but no records" if columns else "is empty"
-        raise InputError(f"{name} {problem}.\nPass input that holds at least one record.")
+        raise InputError(f"{name} {problem}.\nUse a file that holds at least one record.")
     notes += [f"{part.name} has no records." for part in parts if not len(part.table)]
     notes += [note for part in filled for note in part.notes]
     for part in filled:

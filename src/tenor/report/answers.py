@@ -121,9 +121,27 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
         reply.section(PLURALS[each].capitalize(), points, quotes)
     if not reply.quoted:
         reply.section("What is said of it", [], said.quotes(_QUOTES))
-    listed = {each.filters["point"] for _, each in reply.figures if "point" in each.filters}
-    if subject and listed - set(said.reviews.counter.subjects.about(subject).points):
-        reply.lines += ["", f"A point counts here only where it speaks of “{subject}”."]
+    if subject:
+        _beside_the_findings(reply, reading, said.reviews)
+
+
+def _beside_the_findings(reply: Reply, reading: Reading, reviews: Reviews) -> None:
+    """Say why a point, or a theme of the subject's name, has another count in the findings."""
+    counter, subject, kind = reviews.counter, str(reading.subject), reading.asked.kind
+    whole = {each["point"]: each["reviews"] for each in counter.state.summary.get("points", [])}
+    notes, listed = [], [each for _, each in reply.figures if "point" in each.filters]
+    if any(each.count != whole[each.filters["point"]] for each in listed):
+        notes.append(f"A point counts here only with such statements about “{subject}”.")
+    theme = counter.subjects.theme_named(subject)
+    if theme and not counter.subjects.about(subject).theme:
+        filters = reviews.given | {"theme": theme} | ({"kind": kind} if kind else {})
+        figure = counter.reviews(filters).figure(len(reviews.table))
+        share = reply.share(f"the theme {theme}", figure)
+        notes.append(
+            f"The theme of that name goes by meaning, and not by the word: {share}"
+            f" {verb(figure, kind or 'any', theme)}."
+        )
+    reply.lines += ["", *notes] if notes else []
 
 
 def _each_subject(reply: Reply, subjects: list[str], reviews: Reviews) -> None:

@@ -17,6 +17,8 @@ _LABELS = {
     "item": "Product",
     "polarity": "Opinion",
     "sentiment": "Whole review",
+    "least_rating": "Rated at least",
+    "most_rating": "Rated at most",
     "nps": "NPS",
     "since": "From",
     "until": "To",

@@ -51,8 +51,10 @@ def described(edit: Edit, state: View) -> str:
         case Refiling(text, _, point, _, name):
             target = f"“{name}”" if name else named(point) if point else "no point"
             return f"Filed a statement of {_start_of(text)} under {target}"
-        case Correction(text):
-            return f"Corrected {_start_of(text)}"
+        case Correction(text, sentiment, polarities):
+            sides = [f"the whole to {sentiment}"] if sentiment else []
+            sides += [f"{_start_of(text[start:end])} to {side}" for start, end, side in polarities]
+            return f"Corrected {_start_of(text)}: {', '.join(sides)}".removesuffix(": ")
         case Coding(codes, _, is_check):
             what = _start_of(*codes) if len(codes) == 1 else count(len(codes), "review")
             return f"{'Checked' if is_check else 'Coded'} {what}"

@@ -45,7 +45,7 @@ def of_ratings(summary: Summary) -> Measure:
         name = "share who recommend" if recommends else "share who say yes"
         return Measure(name, "percentage points", is_share=True, digits=0)
     scale = summary["rating_scale"]
-    return STARS if scale and scale[1] == 5 else Measure(STARS.name, "points")
+    return STARS if scale and scale[1] == 5 else Measure(STARS.name, "rating points")
 
 
 def of_costs(summary: Summary) -> Measure:

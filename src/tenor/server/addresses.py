@@ -15,6 +15,7 @@ from tenor.analysis.state import View
 from tenor.api.analysis import Analysis
 
 Short = Annotated[str, StringConstraints(max_length=2_000)]
+Rating = Annotated[float, Field(allow_inf_nan=False)]
 Kind = Literal["complaint", "request", "question", "praise", "statement"]
 Polarity = Literal["positive", "negative", "neutral"]
 Sentiment = Literal["positive", "mixed", "neutral", "negative"]
@@ -34,7 +35,9 @@ class Address(BaseModel):
     sentiment: list[Sentiment] = []
     item: list[Short] = []
     group: list[Short] = []
-    rating: list[Annotated[float, Field(allow_inf_nan=False)]] = []
+    rating: list[Rating] = []
+    least_rating: Rating | None = None
+    most_rating: Rating | None = None
     language: list[Short] = []
     version: list[Short] = []
     nps: list[Literal["promoter", "passive", "detractor"]] = []
@@ -55,7 +58,7 @@ class Address(BaseModel):
     @property
     def filters(self) -> dict[str, Any]:
         given = self.model_dump(exclude={"order", "page", "size"})
-        return {name: value for name, value in given.items() if value}
+        return {name: value for name, value in given.items() if value or isinstance(value, float)}
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,10 @@ TOO_LARGE = (
     f"The file is over the limit of {MOST_UPLOAD_BYTES // 2**20} MiB. Put it in a ZIP file, "
     "or save it with fewer columns, or in parts that you add one after another."
 )
+_SIGN_IN = (
+    "Open the address that tenor serve printed when it last started. A program sends the token in "
+    "it as a bearer."
+)
 _UPLOAD = re.compile(r"(/api)?/analyses(/\w+/exports)?")
 _OPEN_TO_ALL = re.compile(r"/health|/static/[\w.]+")
 _HEADERS = {
@@ -99,7 +103,10 @@ class Guard:
         if _OPEN_TO_ALL.fullmatch(request.scope["path"]):
             return None
         if not self._token.is_in(request):
-            return 401, "Open the address that tenor serve printed, or send its token as a bearer."
+            return (
+                401,
+                _SIGN_IN,
+            )
         return (
             (503, "The server is busy. Try again in a moment.")
             if self._running >= MOST_REQUESTS

@@ -223,7 +223,8 @@ class Statements:
     def points(self, kind: str, most: int, least: int) -> list[PointFigure]:
         """The commonest, each with its best quote."""
         # As in the report, a request counts in whichever point it is, and a point counts whole.
-        own = self.of_kind(kind) if kind == "request" else self
+        # Within a subject it could then be larger than the subject's own count of that kind.
+        own = self.of_kind(kind) if kind == "request" or self.named else self
         counts = own._counts(None if kind == "request" else kind)
         chosen = [point for point, reviews in counts.items() if reviews >= least][:most]
         return self.of_kind(kind)._with_quotes([own._point(each, [own]) for each in chosen])

@@ -13,7 +13,7 @@ from tenor.analysis.summary import Summary
 from tenor.corpus.frames import as_strings
 from tenor.languages.english.cues import LEAVES_OUT
 from tenor.languages.english.feedback_questions import asked_in
-from tenor.languages.english.words import stemmed
+from tenor.languages.english.words import places_of, stemmed
 
 _MOST_VALUES, _SAMPLE, _LONGEST_VALUE, _SHORT_NAME = 20_000, 20_000, 8, 4
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
@@ -136,6 +136,8 @@ def _named(typed: str, before: str, groupings: list[Grouping]) -> Named | None:
             # Initials stand for the largest group that has them.
             part = grouping.parts.get(typed, [])[:1]
         part = part or grouping.parts.get(f" {stemmed([letters])[0]}")
+        if is_name and not part:
+            part = next(filter(None, map(grouping.spellings.get, places_of(letters))), None)
         if not (values := whole or part):
             continue
         is_labelled = before.casefold().rstrip().endswith(grouping.column.casefold())

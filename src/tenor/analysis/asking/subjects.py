@@ -46,16 +46,18 @@ class Subjects:
     def about(self, name: str) -> Subject:
         """The theme of that name, which the report counts; or else its words and their points."""
         worded = self.worded(name)
-        for theme in self._catalogue.themes:
-            is_named = stems(content_words(theme)) == stems(content_words(name))
-            if is_named and theme != OVERALL and self._keeps_to_its_name(theme, worded):
-                return Subject(theme=theme)
+        if (theme := self.theme_named(name)) and self._keeps_to_its_name(theme, worded):
+            return Subject(theme=theme)
         shares = self._sample.drop_nulls("point").group_by("point").agg(held=worded.matches.mean())
         points = set(shares.filter(pl.col("held") >= _MOST_OF_A_POINT)["point"])
         if self._catalogue.points:
             likeness = self._names @ self._vectors([name])[0]
             points |= {self._catalogue.ids[at] for at in np.flatnonzero(likeness >= _LIKE_A_NAME)}
         return Subject(worded.words, tuple(sorted(points)))
+
+    def theme_named(self, name: str) -> str | None:
+        own, themes = stems(content_words(name)), self._catalogue.themes
+        return next((t for t in themes if t != OVERALL and stems(content_words(t)) == own), None)
 
     def worded(self, name: str) -> Subject:
         """By its words alone, in any of their forms. "Or" parts alternatives."""

@@ -70,3 +70,10 @@ def stems(words: list[str]) -> set[str]:
 
 def stemmed(words: list[str]) -> list[str]:
     return list(Stemmer.Stemmer("english").stemWords(words))
+
+
+def places_of(people: str) -> list[str]:
+    """What the place might be called that they are from: "canada" is among those of "canadians"."""
+    found = re.fullmatch(r"(\w{4,}?)(?:i?ans?|ese|ish|is?|ers?)", people)
+    endings = "", "a", "ia", "y", "any", "o", "e", "an"
+    return [found[1] + ending for ending in endings] if found else []

@@ -14,6 +14,7 @@ from typing import IO
 from starlette.exceptions import HTTPException
 
 from tenor import storage
+from tenor.analysis import format
 from tenor.analysis.live import Live
 from tenor.api.analysis import Analysis
 from tenor.corpus.preview import Preview, preview_of
@@ -95,8 +96,8 @@ class Library:
                 if not each.has_analysis and _ends_with(each, name, content):
                     return each  # as after a double click
             entry = Entry(self._uploads / uuid.uuid4().hex[:12])
-            plan, title = Plan(files=[entry.keep_export(name, content)]), self._unused(name)
-            entry.begin(title, plan)
+            plan = Plan(files=[entry.keep_export(name, content)])
+            entry.begin(self._unused(re.split(r"[/\\]", name)[-1] or "upload"), plan)
             self._entries[entry.id] = entry
             return entry
 
@@ -117,17 +118,32 @@ class Library:
         entry = self[key]
         return preview_of([entry.home / each for each in _next(entry).files], **choices.reading)
 
-    def start(self, key: str, choices: Choices | None = None) -> None:
-        """Asked twice, it starts once."""
+    def start(self, key: str, choices: Choices | None = None) -> str:
+        """The id of the analysis that is worked on. Asked twice, it starts once."""
         with (entry := self[key]).turn:
             if entry.record.status in ("working", "ready"):
-                return
+                return key
             if sum(each.record.status == "working" for each in self.entries) >= _MOST_WAITING:
                 raise HTTPException(503, "Several files are waiting. Try again when one is done.")
             plan = _next(entry)
             plan = Plan(files=plan.files, choices=choices or plan.choices)
+            if _would_lose_edits(entry, plan.choices):
+                return self.start(self._beside(entry, plan).id)
             entry.change(status="working", failure=None, next=plan)
             self._worker.add(entry)
+            return key
+
+    def _beside(self, entry: Entry, plan: Plan) -> Entry:
+        """A new entry takes over the plan, and this one stays as it was."""
+        with self._turn:
+            other, files = Entry(self._uploads / uuid.uuid4().hex[:12]), []
+            for path in (entry.home / each for each in plan.files):
+                with path.open("rb") as content:
+                    files.append(other.keep_export(path.name, content))
+            other.begin(self._unused(entry.record.title), Plan(files=files, choices=plan.choices))
+            self._entries[other.id] = other
+        entry.change(status="ready", failure=None, next=None)
+        return other
 
     def stop(self, key: str) -> None:
         self._worker.stop(self[key])
@@ -158,10 +174,7 @@ class Library:
         self._entries.pop(key, None)
 
     def _unused(self, name: str) -> str:
-        name, taken = (
-            re.split(r"[/\\]", name)[-1] or "upload",
-            [e.record.title for e in self.entries],
-        )
+        taken = [each.record.title for each in self.entries]
         return next(t for n in count(1) if (t := f"{name} ({n})" if n > 1 else name) not in taken)
 
 
@@ -181,6 +194,13 @@ def _ends_with(entry: Entry, name: str, content: IO[bytes]) -> bool:
     digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
     content.seek(0)
     return digest == storage.digest(last)
+
+
+def _would_lose_edits(entry: Entry, choices: Choices) -> bool:
+    """Other columns of text are other data, to which the edits of points do not apply."""
+    summary = entry.summary
+    is_other = summary and choices.text and choices.text != summary["columns"]["text"]
+    return bool(is_other and format.saved_edits(entry.folder))
 
 
 def _made_from(entry: Entry) -> Plan:

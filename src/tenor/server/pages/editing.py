@@ -12,9 +12,17 @@ from tenor.analysis import browsing
 from tenor.analysis.coding import sample, workbook
 from tenor.analysis.edits import Edit, new_point, stamp_of
 from tenor.analysis.queries import Filters
+from tenor.analysis.state import View
 from tenor.errors import check_choice
 from tenor.server import edit_requests
-from tenor.server.edit_requests import CHANGED_MEANWHILE, REQUESTS, EditRequest, Split
+from tenor.server.edit_requests import (
+    CHANGED_MEANWHILE,
+    REQUESTS,
+    EditRequest,
+    MergePoints,
+    RenamePoint,
+    Split,
+)
 from tenor.server.library.library import Library
 from tenor.server.pages.forms import Fields, fields_in
 from tenor.server.pages.reading import review_page
@@ -34,7 +42,7 @@ def editing_pages(library: Library, page: Pages) -> APIRouter:
 
     @routes.post("/edits")
     def edit(key: str, form: Fields, request: Request) -> Response:
-        asked = _request_in(form)
+        asked = _as_meant(_request_in(form), library.editable(key).state)
         try:
             made = edit_requests.make(asked, library.editable(key))
         except HTTPException as refusal:
@@ -102,6 +110,19 @@ def _request_in(form: FormData) -> EditRequest:
         spans = filter(None, (re.fullmatch(r"(\d+)-(\d+)", name) for name in form))
         fields["polarities"] = [{"start": s[1], "end": s[2], "polarity": form[s[0]]} for s in spans]
     return REQUESTS[action].model_validate(fields)
+
+
+def _as_meant(asked: EditRequest, state: View) -> EditRequest:
+    """A point that is given another's name merges with it, and the largest takes in the others."""
+    points = {each["point"]: each for each in state.summary.get("points", []) if each["reviews"]}
+    if isinstance(asked, RenamePoint) and asked.point in points:
+        name = " ".join((asked.name or "").casefold().split())
+        twins = [key for key in points if points[key]["name"].casefold() == name]
+        if twins and asked.point not in twins:
+            return MergePoints(action="merge_points", points=[twins[0], asked.point])
+    if isinstance(asked, MergePoints) and set(asked.points) <= points.keys():
+        asked.points.sort(key=lambda key: -points[key]["reviews"])
+    return asked
 
 
 def _back(key: str, address: str, made: Edit | None = None) -> Response:

@@ -69,7 +69,8 @@ def reading_pages(library: Library, page: Pages) -> APIRouter:
     @routes.get("/reviews.csv")
     def reviews_file(key: str, request: Request) -> Response:
         given = selection_at(_address_in(request), live := library.live(key)).given
-        write_csv(live.saved().select(**given), content := io.BytesIO())
+        whole, content = live.saved(), io.BytesIO()
+        write_csv(browsing.with_filing(whole.select(**given), whole.state), content)
         return download(content.getvalue(), "reviews.csv", "text/csv")
 
     @routes.get("/reviews/{row}")

@@ -55,7 +55,7 @@ def upload_pages(library: Library, page: Pages) -> APIRouter:
                 preview.problem = InputError("Tick the column that holds the text.")
             if not preview.is_settled or "look" in form:
                 return choices_page(key, choices, preview, 200 if "look" in form else 400)
-            library.start(key, choices)
+            key = library.start(key, choices)
         return go(key, "work")
 
     @routes.post("/analyses/{key}/resume")

@@ -72,6 +72,29 @@ function sendOnce(form) {
   addEventListener("pageshow", () => (form.ariaBusy = null));
 }
 
+// Names that were typed and left are saved with the one that is sent, or else asked about.
+function keepTypedNames(forms) {
+  const isTyped = (form) => form.elements.name.value.trim() && !form.ariaBusy
+    && form.elements.name.value !== form.elements.name.defaultValue;
+  for (const form of forms) {
+    form.addEventListener("input", () => form.classList.toggle("is-typed", isTyped(form)));
+    form.addEventListener("submit", async (event) => {
+      const others = forms.filter((each) => each !== form && isTyped(each));
+      if (!others.length) return;
+      event.preventDefault();
+      for (const each of others) {
+        const sent = { method: "POST", body: new FormData(each), redirect: "manual" };
+        const { type } = await fetch(each.getAttribute("action"), sent);
+        each.ariaBusy = "true";
+        // Sent again as a page, a refusal shows its cause.
+        if (type !== "opaqueredirect") return each.submit();
+      }
+      form.submit();
+    });
+  }
+  addEventListener("beforeunload", (event) => forms.some(isTyped) && event.preventDefault());
+}
+
 function countTicked(label) {
   const count = () => {
     const ticked = all("[form=ticked]:checked").length;
@@ -128,6 +151,7 @@ function pressKey(event) {
 
 all("form.drop").forEach(sendOnDrop);
 all("form[method=post]").forEach(sendOnce);
+keepTypedNames(all("form.rename"));
 all("[data-progress]").forEach(followProgress);
 all("[data-draft]").forEach(awaitWholeFindings);
 all("[data-ticked]").forEach(countTicked);
