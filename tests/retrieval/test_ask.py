@@ -41,7 +41,7 @@ def test_both_halves_of_a_question_are_answered(handbook):
     found = asked(handbook, "How long is the warranty, and how much is express delivery?")
     assert "two years" in found["answer"] and "£9" in found["answer"]
     half = asked(handbook, "How long is the warranty, and who wrote Hamlet?")["answer"]
-    assert "two years" in half and half.endswith("do not say.")
+    assert "two years" in half and half.endswith("Nothing more was found on that.")
 
 
 @pytest.mark.parametrize(

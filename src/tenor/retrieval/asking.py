@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tenor.languages.english.follow_ups import standing_alone
-from tenor.languages.english.questions import Need, halves_of, need_of
+from tenor.languages.english.questions import Need, halves_of, need_of, refers_back
 from tenor.models.hardware import Hardware
 from tenor.models.messages import Chat
 from tenor.retrieval import extraction
@@ -130,17 +130,21 @@ def _both_halves(
 ) -> Answer:
     """Each half is searched for by itself too, since their answers may lie far apart."""
     lines, cited = [], list[dict[str, object]]()
-    answers = []
+    answers: list[Answer] = []
     for half in first, standing_alone(second, first):
         own = library.find(half, extraction.RETRIEVED // 2)
         hits = {(hit["key"], hit["row"], hit["start"]): hit for hit in (*own, *found)}
+        if answers and refers_back(second):
+            # By itself it would match whatever has its few words, on any subject.
+            docs = {each["doc"] for each in (*found[:_CLOSEST], *answers[0].citations)}
+            hits = {place: hit for place, hit in hits.items() if hit["doc"] in docs}
         answers.append(_answer(half, list(hits.values()), library, hardware))
     if not any(each.text for each in answers):
         return Answer()
     if answers[0].text == answers[1].text:
         return answers[0]
     for half, each in zip((first, second), answers, strict=True):
-        text = each.text or "The documents do not say."
+        text = each.text or "Nothing more was found on that."
         lines.append(half[0].upper() + half[1:] + ("\n" if "\n" in text else " ") + text)
         cited += each.citations
     return Answer("\n\n".join(lines), "parts", cited)

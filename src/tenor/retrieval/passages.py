@@ -15,13 +15,11 @@ _RUNNERS_UP, _CLOSE = 2, 3.5
 def passage(hits: Sequence[Hit], around: Sequence[Hit], kind: str) -> Answer:
     """`hits` have their `merit`, best first. `around` are the chunks near the first, in order."""
     section = _section(hits[0], around)
-    shown = {(each["key"], each["row"], each["start"]) for each in section}
-    others = [
-        each
-        for each in hits
-        if (each["key"], each["row"], each["start"]) not in shown
-        and each["merit"] >= hits[0]["merit"] - _CLOSE
-    ][:_RUNNERS_UP]
+    # Manuals repeat a paragraph on many pages.
+    shown = {each["text"] for each in section}
+    close = (each for each in hits if each["merit"] >= hits[0]["merit"] - _CLOSE)
+    distinct = {each["text"]: each for each in reversed(list(close)) if each["text"] not in shown}
+    others = sorted(distinct.values(), key=lambda each: -each["merit"])[:_RUNNERS_UP]
     cited = [citation(each, 0, len(each["text"])) for each in (*section, *others)]
     parts = [
         _tidy(each["text"])
@@ -41,6 +39,15 @@ def _section(best: Hit, around: Sequence[Hit]) -> list[Hit]:
     def length(*more: Hit) -> int:
         return sum(len(_tidy(each["text"])) for each in (*section, *more))
 
+    def grow_back(reach: int) -> None:
+        for each in reversed(around):
+            if each["end"] <= section[0]["start"]:
+                if each["heading"] != best["heading"] or length(each) > reach:
+                    break
+                section.insert(0, each)
+
+    # A section opens with what it defines, so that comes before the last of what follows.
+    grow_back(REACH * 3 // 4)
     for each in around:
         if each["start"] >= section[-1]["end"]:
             belongs = each["heading"] == best["heading"] or (
@@ -49,11 +56,7 @@ def _section(best: Hit, around: Sequence[Hit]) -> list[Hit]:
             if not belongs or length(each) > REACH:
                 break
             section.append(each)
-    for each in reversed(around):
-        if each["end"] <= section[0]["start"]:
-            if each["heading"] != best["heading"] or length(each) > REACH:
-                break
-            section.insert(0, each)
+    grow_back(REACH)
     return section
 
 

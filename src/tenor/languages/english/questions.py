@@ -45,3 +45,8 @@ def halves_of(question: str) -> list[str]:
     if rest and _STARTS_TO_ASK.search(first) and len(first.split()) >= 3:
         return [first.rstrip("?") + "?", rest[0]]
     return [question]
+
+
+def refers_back(half: str) -> bool:
+    """Whether the second half of a question goes on about the subject of the first."""
+    return bool(re.search(r"(?i)\b(?:its?|that|this|they|them|their|th[eo]se|happens)\b", half))
