@@ -121,6 +121,11 @@ def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, quest
         ("Taking just the 2-star reviews, what went wrong?", "complaints; rated 2"),
         ("Does the filter seem expensive?", "reviews about (“filter”|the theme filters)"),
         ("What's the view on the lid?", "reviews about (“lid”|the theme lid)"),
+        ("top 3 issues", "complaints$"),
+        ("What do owners complain about?", "complaints$"),
+        ("Any new complaints since July?", "the change in complaints"),
+        ("What is driving returns?", "the reasons in reviews about “returns”"),
+        ("Rank the products by their mean rating", "a ranking by products"),
         ("Why do customers leave?", "the reasons in reviews about “leave”"),
         ("Why do customers leave bad reviews?", "the reasons in reviews; negative reviews"),
         ("Compare Halo with Drift. Which went down better?", "reviews; Halo .* against Drift"),
@@ -140,6 +145,13 @@ def test_no_point_is_larger_than_its_subject_and_a_wider_theme_is_counted_too(ex
             elif filters.get("kind") == "complaint":
                 assert each["count"] <= total["count"]
     assert wider
+
+
+def test_a_subject_of_two_words_takes_in_what_the_writers_call_it():
+    said = "customer service", "customer support", "customer lounge"
+    texts = [f"The {each} was awful on day {day}." for each in said for day in range(4)]
+    found = asked(tenor.analyze(texts), "How many reviews mention customer support?")
+    assert counts(found)["mention"] == 8 and "also “customer service”" in found["reading"]
 
 
 def test_people_are_known_by_where_they_are_from():

@@ -37,8 +37,11 @@ def _subject(reading: Reading, counter: Counter) -> str:
     if subject.theme:
         return f"the theme {subject.theme}"
     typed = set(name.split())
-    forms = {form for each in subject.words for forms in each for form in forms}
-    others = sorted(counter.subjects.in_use(forms - typed), key=len)
+    forms = {
+        form for each in counter.subjects.literal(name).words for forms in each for form in forms
+    }
+    others = [f"“{each}”" for each in counter.subjects.other_wordings(name)]
+    others += sorted(counter.subjects.in_use(forms - typed), key=len)
     more = [*others[:_MOST_FORMS], *["…"] * (len(others) > _MOST_FORMS)]
     more += [f"all of {count(len(subject.points), 'related point')}"] if subject.points else []
     return f"“{name}”" + (f" (also {', '.join(more)})" if more else "")

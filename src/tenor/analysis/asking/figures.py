@@ -226,7 +226,11 @@ class Statements:
         # Within a subject it could then be larger than the subject's own count of that kind.
         own = self.of_kind(kind) if kind == "request" or self.named else self
         counts = own._counts(None if kind == "request" else kind)
-        chosen = [point for point, reviews in counts.items() if reviews >= least][:most]
+        chosen = [point for point, reviews in counts.items() if reviews >= least]
+        # Asked what people want, the points that are requests come before complaints with some.
+        chosen = sorted(chosen, key=lambda key: self.reviews.counter.points[key].kind != kind)[
+            :most
+        ]
         return self.of_kind(kind)._with_quotes([own._point(each, [own]) for each in chosen])
 
     def differences(

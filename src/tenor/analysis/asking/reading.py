@@ -17,6 +17,7 @@ from tenor.languages.english.words import stems
 # The fields of `Filters` as a user gives them, which JSON can hold.
 Given = dict[str, Any]
 GRAINS = ("year", "quarter", "month", "week", "day")
+_A_YEAR = 366
 _ENOUGH_REVIEWS, _MOST_WORDS, _A_PHRASE = 3, 6, 2.0
 
 
@@ -99,6 +100,10 @@ def _before_and_after(stretches: list[Stretch]) -> list[Stretch]:
     if len(stretches) != 1:
         return sorted(stretches, key=lambda each: each.since or date.min)
     [only], day = stretches, timedelta(1)
+    if only.since and only.until and (only.until - only.since).days > _A_YEAR:
+        # "Between 2023 and 2025" is from the one year to the other.
+        first, last = date(only.since.year, 12, 31), date(only.until.year, 1, 1)
+        return [Stretch(only.since, first), Stretch(last, only.until)]
     if only.since:
         return [Stretch(None, only.since - day), only]
     return [only, Stretch(only.until and only.until + day, None)]

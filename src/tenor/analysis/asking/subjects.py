@@ -24,6 +24,8 @@ _MOST_OF_A_POINT, _LIKE_A_NAME = 0.7, 0.75
 # A longer or shorter form of a word counts if it is so like it: "crowded" for "overcrowding".
 _LIKE_A_WORD, _LIKE_WITH_A_PREFIX, _SHORTEST_ROOT = 0.75, 0.6, 4
 _LIKE_A_WAY_OF_ASKING = 0.7
+# Other words count if so many statements have them, and they are so like the subject.
+_IN_USE, _LIKE_A_PHRASE, _MOST_OF_A_PHRASE = 3, 0.8, 0.715
 _LIKE_SUBJECTS, _MUCH_OF_A_THEME = 0.55, 0.4
 # What is under review is named in so many reviews, and no theme has more of its statements.
 _EVERYWHERE, _IN_ONE_THEME = 0.2, 0.3
@@ -42,6 +44,7 @@ class Subjects:
             queries.mentions().filter(sampled).select("row", "quote", "point", "theme")
         )
         self._known: dict[str, Subject] = {}
+        self._wordings: dict[str, list[str]] = {}
 
     def about(self, name: str) -> Subject:
         """The theme of that name, which the report counts; or else its words and their points."""
@@ -60,13 +63,38 @@ class Subjects:
         return next((t for t in themes if t != OVERALL and stems(content_words(t)) == own), None)
 
     def worded(self, name: str) -> Subject:
-        """By its words alone, in any of their forms. "Or" parts alternatives."""
+        """By its words alone, in any of their forms, and by its `other_wordings`."""
+        return self.literal(" or ".join([name, *self.other_wordings(name)]))
+
+    def literal(self, name: str) -> Subject:
+        """ "Or" parts alternatives."""
         if name not in self._known:
-            alternatives = filter(None, map(content_words, re.split(r"(?i)\bor\b", name)))
-            if not (words := tuple(tuple(map(self._forms, each)) for each in alternatives)):
+            if not (words := tuple(tuple(map(self._forms, each)) for each in _alternatives(name))):
                 raise InputError(f"{name!r} has no word to look for. Name a subject.")
             self._known[name] = Subject(words)
         return self._known[name]
+
+    def other_wordings(self, name: str) -> list[str]:
+        """What the file's writers call a thing of two words: "customer service" for "support"."""
+        if name not in self._wordings:
+            pairs = (each for each in _alternatives(name) if len(each) == 2)
+            self._wordings[name] = [other for each in pairs for other in self._like(*each)]
+        return self._wordings[name]
+
+    def _like(self, first: str, last: str) -> list[str]:
+        # The first word stays, since its opposite would look much alike.
+        pattern, quotes = rf"\b{pl.escape_regex(first)} \w+", self._sample["quote"]
+        uses = quotes.str.to_lowercase().str.extract_all(pattern).explode().drop_nulls()
+        common = uses.value_counts().filter(pl.col("count") >= _IN_USE).sort("quote")["quote"]
+        own = self._forms(last)
+        others = [e for e in common if len(w := content_words(e)) == 2 and w[1] not in own]
+        phrase, head, *vectors = EMBEDDER([f"{first} {last}", last, *others], self._hardware)
+        like = [
+            e for e, each in zip(others, vectors, strict=True) if each @ phrase >= _LIKE_A_PHRASE
+        ]
+        # "Office politics" is called "politics" too, but "long hours" are not just "hours".
+        is_enough = head @ phrase >= _MOST_OF_A_PHRASE and not self.side_of(f"{first} {last}")
+        return [*like, last] if is_enough else like
 
     def in_use(self, words: set[str]) -> list[str]:
         return self._vocabulary.filter(pl.col("word").is_in(list(words)))["word"].to_list()
@@ -115,7 +143,7 @@ class Subjects:
         return shared.item() >= _MUCH_OF_A_THEME
 
     def _holding(self, words: Sequence[str]) -> pl.DataFrame:
-        return self._sample.filter(self.worded(" ".join(words)).matches)
+        return self._sample.filter(self.literal(" ".join(words)).matches)
 
     def _forms(self, word: str) -> tuple[str, ...]:
         """A stem alone would make "customer" a form of "custom", so the meaning has to agree."""
@@ -149,3 +177,7 @@ class Subjects:
 
     def _vectors(self, texts: Sequence[str]) -> Vectors:
         return read_phrases(texts, self._hardware, in_any_language=False).vectors
+
+
+def _alternatives(name: str) -> list[list[str]]:
+    return list(filter(None, map(content_words, re.split(r"(?i)\bor\b", name))))

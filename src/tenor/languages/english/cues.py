@@ -67,6 +67,7 @@ CHANGES = _any(
     (?:g[eo]t\w*|become|becoming) (?:any )?(?:better|worse)|(?:gone|going|went|go) (?:up|down)
     (?:in|de)creas\w+|ris(?:e|en|ing)|rose|fall(?:en|ing)|fell|moved|(?:more|less) common
     (?:declin(?:e|ed|ing)|drop(?:ped)?)(?= (?:in|since|after|over)\b|\W*$)|lately|recently
+    new(?= (?:problems?|issues?|complaints?|requests?|themes?)\b)
     over (?:time|the years)|(?:year|month|week) (?:by|on|over|to) (?:year|month|week)"""
 )
 COMPARES = _any(r"compar\w+|versus|vs|than|against|differ\w*|apart|the (?:others|rest)")
@@ -77,7 +78,21 @@ BEYOND_FILTERS = _any(
     rf"{LEAVES_OUT}|(?:not|never|\w+n't) (?:mention|complain|praise|talk|say|rate|give)\w*"
     r"|(?:mention|about|praise)\w* both"
 )
-WHY = _any(r"why|reasons?|what (?:makes|made|drives|drove|causes|caused|leads|prompts)")
+WHY = _any(
+    r"""why|reasons?|what (?:makes|made|drives|drove|causes|caused|leads|prompts)
+    what(?:'s| is| was) (?:making|driving|causing|leading|prompting)"""
+)
+# Whoever is said to speak is the writer, even if that word is a subject elsewhere.
+SPEAKER = re.compile(
+    r"(?i)(?<=according to )(?:the |its |our )?\w+|(?:(?<=\bdo )|(?<=\bdid ))(?:the |our )?\w+"
+    r"(?= (?:say|think|feel|like|love|want|complain)\b)"
+)
+# These say how many to list, and how.
+LISTING = _any(r"(?<=top )\d+|\d+(?= (?:biggest|main|most|top))|^break down")
+RANKS_ALL = re.compile(
+    r"(?i)\W*(?:rank|sort|order) (?:all )?(?:the |our )?(?P<among>[\w-]+)"
+    r"|\W*break down .* by (?:\w+ )?(?P<each>[\w-]+)\W*$"
+)
 FACT = re.compile(
     r"\W*(?:when (?:is|are|was|were|do|does|did|will)|where|who"
     r"|how (?:much|long|old|far|big)|what time)\b"
@@ -105,11 +120,12 @@ HOW_IT_IS = re.compile(r"(?i)how(?:'s| is| are| was| were) (?!.*ed\b)|what.* lik
 OF_ONESELF = _any("i|my|how to")
 SAFETY = _any(r"(?:un)?safe(?:ty)?|danger\w*|injur\w+|harm(?:s|ed|ful)?|hazard\w*|hurt")
 WORST, BEST = _any("worst|unhappiest"), _any("best|happiest|top")
+ENDS = _any("best|highest|happiest"), _any("worst|lowest|unhappiest")
 LEAST = _any("lowest|fewest|least")
 _FRAMING = """
     main biggest top most least more less fewer common commonly frequent frequently often many much
     major key general generally overall altogether total actually really usually typically roughly
-    only just solely alone exactly seem appear
+    only just solely alone exactly seem appear rank
     mainly mostly currently still ever enough too anything something thing lot some kind sort way
     good bad well badly poorly properly better worse best worst higher lower highest lowest fewest
     big happy happier happiest unhappy satisfied pleased popular positive negative positively

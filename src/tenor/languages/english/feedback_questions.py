@@ -81,9 +81,10 @@ def mood_in(question: str) -> tuple[list[str], str]:
 def asked_in(question: str) -> Asked:
     """`question` is without the groups and dates that it named, and has ¶ for its ratings."""
     question = " ".join(question.replace("’", "'").split())
+    among = _among(question)
+    question = cues.LISTING.sub("", cues.SPEAKER.sub("people", question))
     kinds = [kind for kind, cue in cues.KINDS.items() if cue.search(question)]
     speaks = any(cue.search(question) for cue in (cues.SAYS, cues.THEIR_WORDS))
-    among = _among(question)
     form = _form(question, bool(among), kinds, speaks)
     rest = re.sub(rf"\b{re.escape(among)}\b", " ", question, count=1) if among else question
     subjects = _runs(rest, is_open=form is Form.OPINION and bool(cues.OPEN.match(question)))
@@ -115,14 +116,14 @@ def asked_in(question: str) -> Asked:
         else "best"
         if cues.BEST.search(question)
         else None,
-        wants_both_ends=bool(cues.WORST.search(question) and cues.BEST.search(question)),
+        wants_both_ends=all(each.search(question) for each in cues.ENDS),
         wants_least=bool(cues.LEAST.search(question)),
     )
 
 
 def _among(question: str) -> str:
     """What is ranked, if anything: branches in "Which branch is best?", but not problems."""
-    if not (ranking := cues.RANKS.search(question)):
+    if not (ranking := cues.RANKS_ALL.match(question) or cues.RANKS.search(question)):
         return ""
     among = (ranking["among"] or ranking["each"] or "one").strip()
     if any(cue.search(among) for cue in cues.KINDS.values()):
@@ -179,6 +180,8 @@ def _runs(question: str, *, is_open: bool) -> list[list[str]]:
         is_led_to |= word in cues.LEADS_TO_A_SUBJECT
         if word in ("or", "and", ",", "/"):
             runs.append([])
+        elif word == "change" and before in ("to", "or"):
+            continue  # what a request asks for, whatever its subject
         elif word in STOP_WORDS or word in "§¶" or re.match(NEGATION, word):
             continue
         elif stem in cues.FRAMING_STEMS and not word.endswith("ful"):
