@@ -1,5 +1,7 @@
 import errno
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +64,20 @@ def test_a_save_killed_while_moving_files_is_finished_by_the_next_reader(tmp_pat
     manifest = storage.read_manifest(old, "analysis")
     assert contents(old) == {"a": "2", "b": "2"}
     assert manifest["files"]["b"] == storage.digest(old / "b")
+
+
+def test_a_file_that_windows_holds_open_leaves_the_last_save_whole(tmp_path, monkeypatch):
+    def replace(path, target):
+        if tmp_path / "b" in (path, target):
+            raise PermissionError(errno.EACCES, "It is being used by another process")
+        return os.replace(path, target)  # noqa: PTH105
+
+    save(tmp_path, a="1", b="1", c="1")
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(InputError, match="b cannot be replaced: another program has it open"):
+        save(tmp_path, a="2", b="2", c="2")
+    assert storage.read_manifest(tmp_path)["files"]["a"] == storage.digest(tmp_path / "a")
+    assert contents(tmp_path) == {"a": "1", "b": "1", "c": "1"}
 
 
 def test_two_writers_cannot_share_a_folder(tmp_path):

@@ -23,10 +23,10 @@ WORK = ".tenor"
 FORMAT_VERSIONS = {
     "analysis": 6,
     "opinion model": 2,
-    "classifier": 1,
+    "classifier": 2,
     "audit": 1,
     "index": 3,
-    "recommender": 1,
+    "recommender": 2,
 }
 
 _ROW_GROUP = 32_768
@@ -82,6 +82,7 @@ def digest(path: Path) -> str:
 
 def write_whole(path: Path, write: Writer) -> None:
     """Write a file that is either complete or absent, even after a power cut."""
+    _check_not_held(path)
     partial = path.with_name(f"partial-{os.getpid()}-{path.name}")
     try:
         write(partial)
@@ -145,6 +146,8 @@ class Output:
             write_whole(staged / MANIFEST, json_writer(manifest))
             self.check(files)
             outdated = self._written.keys() - {*files, *keep}
+            for name in {*files, *outdated}:
+                _check_not_held(self.folder / name)
             # This rename is the moment of saving: whoever opens the folder next does the rest.
             staged.rename(self.work / "ready")
         finally:
@@ -212,6 +215,20 @@ def _finish_save(folder: Path) -> None:
     # A reader and the writer may both get here, and each file needs only one of them.
     with suppress(FileNotFoundError, NotADirectoryError):
         for path in sorted(ready.iterdir(), key=lambda path: path.name == MANIFEST):
+            _check_not_held(folder / path.name)
             with suppress(FileNotFoundError):
                 path.replace(folder / path.name)
         ready.rmdir()
+
+
+def _check_not_held(path: Path) -> None:
+    """Windows lets nobody replace a file that Excel has open, nor rename it to its own name."""
+    try:
+        path.replace(path)
+    except FileNotFoundError:
+        pass
+    except PermissionError as error:
+        raise InputError(
+            f"{path} cannot be replaced: another program has it open, or it is protected.\n"
+            "Close it and run the same command again. Nothing is lost."
+        ) from error

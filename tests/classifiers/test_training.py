@@ -115,8 +115,9 @@ def noisy():
 
 def test_probabilities_are_calibrated(noisy):
     model, new = tenor.train(noisy[:1000], method="bayes"), noisy[1000:]
-    sure = tenor.predict(model, new)["probability"].mean()
-    assert sure == pytest.approx(tenor.evaluate(model, new)["accuracy"], abs=0.05)
+    sure, figures = tenor.predict(model, new)["probability"].mean(), tenor.evaluate(model, new)
+    assert sure == pytest.approx(figures["accuracy"], abs=0.05)
+    assert figures["calibration_error"] < 0.06
 
 
 def test_freezing_is_compared_and_the_overfitting_named(noisy):
@@ -310,3 +311,101 @@ def test_labels_and_other_columns_keep_their_spelling_and_type(tickets):
     )
     numbered = tickets.with_columns(is_bug.cast(pl.Int64))
     assert tenor.train(numbered, method="bayes").score(numbered["text"], numbered["label"]) == 1
+
+
+@pytest.fixture(scope="module")
+def marked():
+    """Texts with none, one or both of two labels."""
+    said = {"billing": "I was charged twice", "login": "my password is refused"}
+    rows = [(n % 2, n // 2 % 2, n) for n in range(80)]
+    texts = [
+        " and ".join([f"Hello from desk {n}", *[said["billing"]] * a, *[said["login"]] * b])
+        for a, b, n in rows
+    ]
+    return pl.DataFrame(
+        {"text": texts, "billing": [r[0] for r in rows], "login": [r[1] for r in rows]}
+    )
+
+
+def as_lists(table, spelled):
+    return table.select("text", labels=pl.format(spelled, "billing", "login"))
+
+
+@pytest.mark.parametrize(
+    ("form", "options", "names"),
+    [
+        (lambda t: t.select("text", labels=pl.concat_list("billing", "login")), {}, ["0", "1"]),
+        (lambda t: as_lists(t, "[{}. {}.]"), {}, ["0", "1"]),
+        (lambda t: t, {}, ["billing", "login"]),
+        (
+            lambda t: t.with_columns(pl.col("login") > 0, id=pl.int_range(80)),
+            {},
+            ["billing", "login"],
+        ),
+        (
+            lambda t: t.with_columns(paid=1, tier=pl.lit("a")),
+            {"label": "billing,login"},
+            ["billing", "login"],
+        ),
+    ],
+)
+def test_labels_marked_with_0_and_1(marked, form, options, names):
+    model = tenor.train(table := form(marked), method="tfidf", **options)
+    asked = ["Hello, my password is refused", "I was charged twice and my password is refused"]
+    assert model.summary["labels"] == names and model.predict(asked).tolist() == [[0, 1], [1, 1]]
+    assert tenor.evaluate(model, table)["accuracy"] == 1
+
+
+def test_lists_of_class_numbers_are_not_marks():
+    assert read_labels(pl.Series(["[0, 1]", "[1]", "[0, 2]"]), None).targets[0].tolist() == [
+        1,
+        1,
+        0,
+    ]
+
+
+def test_fasttexts_format_whatever_the_files_name_and_its_commas(tickets, tmp_path):
+    lines = [f"__label__{label} Well, {text}" for text, label in tickets["text", "label"].rows()]
+    (file := tmp_path / "tickets.train").write_text("\n".join(lines))
+    model = tenor.train(file, method="tfidf")
+    assert list(model.predict(["It is broken again"])) == ["bug"]
+    assert tenor.predict(model, file)["text"][0] == f"Well, {tickets['text'][0]}"
+    file.write_text("\n".join([*lines, "__label__bug __label__praise Broken, but lovely"]))
+    assert tenor.train(file, method="tfidf").summary["multi_label"]
+
+
+def test_a_thin_class_is_named_and_the_model_is_not_called_sound(tickets):
+    odd = "Where is my invoice;Delete my account;It is broken;Any jobs going;I love it".split(";")
+    rare = pl.DataFrame({"text": odd, "label": "other"})
+    [finding] = tenor.train(pl.concat([tickets, rare]), method="tfidf").summary["diagnosis"]
+    assert finding["finding"] == "thin" and "other (5 texts" in finding["text"]
+    assert tenor.train(tickets, method="tfidf").summary["diagnosis"][0]["finding"] == "sound"
+
+
+def test_accuracy_is_given_against_the_share_answered(noisy):
+    model = tenor.train(noisy[:1000], method="bayes")
+    table, figures = tenor.predict(model, noisy[1000:]), tenor.evaluate(model, noisy[1000:])
+    assert len(figures["answered"]) > 1 and "Share answered" in model.report()
+    for each in figures["answered"]:
+        kept = table.filter(pl.col("probability") >= each["threshold"])
+        assert len(kept) / len(table) == each["share"]
+        assert (kept["label"].cast(int) == kept["input_label"]).mean() == each["accuracy"]
+
+
+@pytest.mark.parametrize("method", ["encoder", "tfidf"])
+def test_about_a_twentieth_of_like_texts_is_unfamiliar_and_most_others_are(example_file, method):
+    reviews = pl.read_csv(example_file).select(text="review", label="product")
+    reviews = reviews.sample(fraction=1, shuffle=True, seed=0)
+    model = tenor.train(reviews[:220], method=method)
+    others = ["Who won the cup final?", "Translate goodbye into Welsh", "Book me a train to Leeds"]
+    assert tenor.predict(model, reviews[220:])["unfamiliar"].mean() < 0.12
+    assert tenor.predict(model, others)["unfamiliar"].mean() > 0.6
+
+
+def test_the_top_labels_come_in_order(tickets):
+    table = tenor.predict(tenor.train(tickets, method="bayes"), ["It is broken", ""], top=5)
+    assert table["row", "rank", "label"].rows() == [
+        (0, 1, "bug"),
+        (0, 2, "praise"),
+        (1, None, None),
+    ]

@@ -78,6 +78,18 @@ def test_a_recommender_gives_what_it_gave():
     assert list(map(list, lists["item", "reason"].rows())) == EXPECTED["recommender-1"]
 
 
+def test_only_a_classifier_of_version_2_knows_what_is_unfamiliar():
+    texts = ["The lid is awful", "Quarterly revenue rose in Peru"]
+    old, new = (tenor.predict(SAMPLES / n, texts) for n in ("classifier-1-tfidf", "classifier-2"))
+    assert old["unfamiliar"].to_list() == [None, None]
+    assert new["unfamiliar"].to_list() == [False, True]
+
+
+def test_a_recommender_of_version_2_lists_what_was_chosen_before():
+    lists = tenor.load(SAMPLES / "recommender-2").recommend("a", k=2)
+    assert list(map(list, lists["item", "reason"].rows())) == EXPECTED["recommender-2"]
+
+
 def test_an_index_is_searched_and_added_to(tmp_path):
     pytest.importorskip("lancedb")
     index = tenor.load(shutil.copytree(SAMPLES / "index-1", tmp_path / "index"))

@@ -56,3 +56,26 @@ def calibrate(
     bounds = [(-12, 5)] * len(stacked) + [(None, None)] * classes
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return np.exp(best[: len(stacked)]), best[len(stacked) :]
+
+
+def with_noise(chances: Floats, noise: float) -> Floats:
+    """As if that share of the labels were given at random."""
+    return (1 - noise) * chances + noise / chances.shape[1]
+
+
+def fit_noise(logits: Floats, targets: NDArray[np.bool_]) -> tuple[float, float]:
+    """For one label a record: a factor for the logits, and the share of labels that are noise.
+
+    Where labellers disagree, even the clearest text is not sure. Scaling alone cannot say that
+    without also making the less clear ones too doubtful.
+    """
+    from scipy.optimize import minimize
+
+    def loss(values: Floats) -> float:
+        chances = with_noise(probabilities(logits * np.exp(values[0]), False), values[1])
+        pull = 2 * values[0] ** 2 + 5 * values[1]
+        return float(-np.log(chances[targets] + 1e-12).sum() + pull) / len(targets)
+
+    stretch, noise = minimize(loss, [0, 0.01], bounds=[(0, 2), (0, 0.9)], method="L-BFGS-B").x
+    # A few held-out texts that are all right would be fitted best by certainty.
+    return (float(np.exp(stretch)), float(noise)) if noise >= 0.01 else (1.0, 0.0)

@@ -11,11 +11,13 @@ from tenor.classifiers.model import Model
 from tenor.classifiers.settings import Epoch, Outcome
 from tenor.classifiers.summary import Account, Figures, Finding, LabelError
 from tenor.classifiers.two_samples import tell_apart
+from tenor.corpus.names import counted
 from tenor.privacy import masked
 from tenor.stats.rates import at_least
 
 _CHECKED_ON = 300
 _CLEAR_RISE, _WIDE_GAP, _LOW = 1.05, 0.1, 0.85
+_FEW, _TRUSTED_RECALL, _THIN_SHOWN = 50, 0.7, 8
 _SURE, _DOUBTS_SHOWN = 0.8, 50
 _STRONGER = {
     "lexicon": "Try --method auto: a word list knows only sentiment.",
@@ -37,6 +39,9 @@ def account(model: Model, outcome: Outcome, examples: Examples, method: str) -> 
         for name, curve in outcome.curves.items()
         if (found := _from_curve(name, curve, method))
     ]
+    findings = findings or [_from_figures(train_accuracy, validation, method)]
+    if thin := _thin_classes(examples, validation):
+        findings = [*(each for each in findings if each["finding"] != "sound"), thin]
     return {
         "trained_on": len(outcome.trained_on),
         "held_out": len(outcome.held_out),
@@ -44,7 +49,7 @@ def account(model: Model, outcome: Outcome, examples: Examples, method: str) -> 
         "curves": outcome.curves,
         "train_accuracy": train_accuracy,
         "validation": validation,
-        "diagnosis": findings or [_from_figures(train_accuracy, validation, method)],
+        "diagnosis": findings,
         "warnings": _warnings(examples, validation),
         "label_errors": _doubts(chances, outcome.held_out, examples),
     }
@@ -93,6 +98,32 @@ def _from_figures(train: float, validation: Figures, method: str) -> Finding:
         remedy = _STRONGER.get(method, "Try --method auto.")
         return _finding("underfitting", f"Underfitting: it is only {both}. {remedy}")
     return _finding("sound", f"No clear sign of under- or overfitting: it is {both}.")
+
+
+def _thin_classes(examples: Examples, validation: Figures) -> Finding | None:
+    """Those with few texts, of which the held-out ones do not show that they are found."""
+    sizes = examples.targets[examples.training].sum(0).tolist()
+    thin = [
+        (each["recall"] or 0, size, each)
+        for size, each in zip(sizes, validation["classes"], strict=True)
+        if 0 < size < _FEW and (each["recall_low"] or 0) < _TRUSTED_RECALL
+    ]
+    if not thin:
+        return None
+    named = [
+        f"{each['label']} ({counted(size, 'text')}, "
+        + (
+            f"{recall:.0%} of {each['support']} held out found)"
+            if each["support"]
+            else "unchecked)"
+        )
+        for recall, size, each in sorted(thin, key=lambda each: each[:2])[:_THIN_SHOWN]
+    ]
+    more = f", and {len(thin) - len(named):,} more" if len(thin) > len(named) else ""
+    return _finding(
+        "thin",
+        f"Too few texts to trust: {', '.join(named)}{more}. Label more of those.",
+    )
 
 
 def _warnings(examples: Examples, validation: Figures) -> list[str]:

@@ -25,7 +25,7 @@ class Embeddings:
         return cls(embedder, centre, spread), (vectors - centre) / spread
 
     def __call__(self, texts: Texts) -> Floats:
-        return (self.embedder(texts.all.to_list(), texts.hardware) - self.centre) / self.spread
+        return (texts.embedded(self.embedder) - self.centre) / self.spread
 
 
 @dataclass(frozen=True, eq=False)

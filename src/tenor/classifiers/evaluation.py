@@ -44,8 +44,10 @@ def evaluate(
     """
     trained = opened(model)
     known, summary = trained.model.labels, trained.summary
-    on_read(corpus := read_for(trained, source, pair, **columns))
-    column = label_column(corpus, None if columns.get("label") else summary["columns"]["label"])
+    corpus, named = read_for(trained, source, pair, **columns)
+    on_read(corpus)
+    usual = None if columns.get("label") else summary["columns"]["label"]
+    column = label_column(corpus, named, usual)
     labels = read_labels(
         column, summary["separator"] or (None if trained.model.multi else "none"), known
     )

@@ -7,12 +7,11 @@ import numpy as np
 from tenor.classifiers.calibration import decisions
 from tenor.classifiers.inputs import Floats
 from tenor.classifiers.linear import Targets
-from tenor.classifiers.summary import (
-    Figures,
-)
+from tenor.classifiers.summary import Figures
 from tenor.stats.rates import wilson_interval
 
 _RESAMPLES = 300
+_THRESHOLDS = 0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99
 
 
 def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -> Figures:
@@ -46,8 +45,23 @@ def figures(chances: Floats, targets: Targets, labels: list[str], multi: bool) -
         "calibration_error": float(np.abs(gaps).sum() / len(sure)),
         "classes": classes,
         "confusion": _confusion(given, targets),
+        "answered": [] if multi else _answered(sure, right),
     }
     return cast(Figures, found)
+
+
+def _answered(sure: Floats, right: Targets) -> list[dict[str, float | None]]:
+    """Without the thresholds that change nothing, or leave nothing."""
+    kept = {int((sure >= each).sum()): each for each in reversed(_THRESHOLDS)}
+    return [
+        {
+            "threshold": threshold,
+            "share": count / len(sure),
+            **_rate("accuracy", right[sure >= threshold].sum(), count),
+        }
+        for count, threshold in sorted(kept.items(), reverse=True)
+        if count
+    ]
 
 
 def _confusion(given: Targets, targets: Targets) -> list[list[int]]:

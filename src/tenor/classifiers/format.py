@@ -2,9 +2,11 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from tenor import packing, storage
 from tenor.classifiers.embeddings import Embeddings, TunedEncoder
+from tenor.classifiers.familiarity import Familiarity
 from tenor.classifiers.lexicon import Lexicon
 from tenor.classifiers.linear import Linear
 from tenor.classifiers.model import Model
@@ -21,7 +23,8 @@ from tenor.packing import Tagged
 KIND = "classifier"
 FILES = (packing.STRUCTURE, packing.ARRAYS, "summary.json", "report.html")
 TYPES = (
-    Tagged("Model", Model, "scorer scale bias labels multi pair"),
+    Tagged("Model", Model, "scorer scale bias noise labels multi pair familiarity"),
+    Tagged("Familiarity", Familiarity, "words embeddings centres weights least"),
     Tagged("Linear", Linear, "features weights bias"),
     Tagged("NGrams", NGrams, "of_characters sizes keys idf"),
     Tagged("Lexicon", Lexicon, "words values"),
@@ -30,11 +33,18 @@ TYPES = (
     Tagged("Perceptron", Perceptron, "vocabulary table centre layers"),
     Tagged("Vocabulary", Vocabulary, "words subwords"),
     Tagged("TunedEncoder", TunedEncoder, "embedder weights bias"),
-    Tagged("Embedder", Embedder, "model longest pooling query_prefix document_prefix"),
+    Tagged("Embedder", Embedder, "model longest pooling query_prefix document_prefix has_dense"),
     Tagged("HubModel", HubModel, "name revision"),
     Tagged("Tuned", Tuned, "name revision settings tokenizer_bytes arrays"),
 )
-UPGRADES: storage.Upgrades = {}
+
+
+def _from_version_1(saved: list[Any]) -> list[Any]:
+    saved[0]["fields"] |= {"noise": 0.0, "familiarity": None}
+    return saved
+
+
+UPGRADES: storage.Upgrades = {1: _from_version_1}
 
 
 def save(trained: Trained, report: str, output: storage.Output) -> None:

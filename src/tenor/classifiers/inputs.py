@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
+from tenor.models.embedder import Embedder
 from tenor.models.hardware import Hardware
 from tenor.segmentation.counts import count_matrix
 from tenor.segmentation.words import WordIds, split_words
@@ -38,6 +39,16 @@ class Texts:
     @cached_property
     def all(self) -> pl.Series:
         return pl.concat(self.table.get_columns())
+
+    def embedded(self, embedder: Embedder) -> Floats:
+        """A row for each of `all`, worked out once."""
+        if embedder not in self._vectors:
+            self._vectors[embedder] = embedder(self.all.to_list(), self.hardware)
+        return self._vectors[embedder]
+
+    @cached_property
+    def _vectors(self) -> dict[Embedder, Floats]:
+        return {}
 
     @cached_property
     def words(self) -> WordIds:

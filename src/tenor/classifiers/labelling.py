@@ -11,10 +11,9 @@ import polars as pl
 from tenor.classifiers import format
 from tenor.classifiers.inputs import Floats
 from tenor.classifiers.model import labels_table, predict_batch
-from tenor.classifiers.reading import PAIRS, has_text, inputs_of
+from tenor.classifiers.reading import PAIRS, has_text, inputs_of, read_labelled
 from tenor.classifiers.trained import Trained
 from tenor.corpus import Corpus, Source, read
-from tenor.corpus.texts import read_texts
 from tenor.errors import InputError
 from tenor.execution.mapping import map_rows
 from tenor.execution.resume import Progress, SavedBatches
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from tenor.classifiers.estimator import Estimator
 
 ModelSource: TypeAlias = "str | os.PathLike[str] | Estimator | Trained"
-_ADDED = ("label", "probability", "neighbours", "nearest")
+_ADDED = ("label", "probability", "unfamiliar", "neighbours", "nearest")
 _BATCH_CHARACTERS = 2_000_000
 
 
@@ -37,7 +36,7 @@ def with_labels(corpus: Corpus, model: ModelSource, hardware: Hardware) -> Corpu
         trained.model.labels,
         trained.model.multi,
     )
-    labels = found.group_by("row").agg(pl.col("label").str.join("; "))
+    labels = found.drop_nulls("label").group_by("row").agg(pl.col("label").str.join("; "))
     corpus = read(corpus, reserved=["label"])
     parts = Parts.of(
         p.join(labels, on="row", how="left", maintain_order="left") for p in corpus.parts
@@ -53,15 +52,16 @@ def opened(model: ModelSource) -> Trained:
 
 def read_for(
     trained: Trained, source: Source, pair: Sequence[str] | None, **columns: Any
-) -> Corpus:
+) -> tuple[Corpus, str | None]:
+    """As `read_labelled` gives them."""
     if pair and not trained.model.pair:
         raise InputError("The model reads single texts. Leave out --pair.")
     usual = [trained.summary["columns"]["text"], *PAIRS * trained.model.pair]
-    return read_texts(source, pair, usual, **columns)
+    return read_labelled(source, pair, usual, **columns)
 
 
 def label_inputs(trained: Trained, inputs: pl.DataFrame, hardware: Hardware) -> pl.DataFrame:
-    """`row, label, probability`, with rows counted in `inputs`."""
+    """`row, label, probability, unfamiliar`, with rows counted in `inputs`."""
     rows = pl.int_range(len(inputs), eager=True).alias("row")
     found = labelled(
         chances_of(trained, inputs, rows, hardware), trained.model.labels, trained.model.multi
@@ -88,9 +88,8 @@ def chances_of(
         progress,
         saved,
     )
-    return pl.concat(list(batches) or [no_chances(len(trained.model.labels))]).with_columns(
-        rows.filter(filled)
-    )
+    nothing = no_chances(len(trained.model.labels)).with_columns(unfamiliar=False)
+    return pl.concat(list(batches) or [nothing]).with_columns(rows.filter(filled))
 
 
 def inputs_with_rows(trained: Trained, corpus: Corpus) -> tuple[pl.DataFrame, pl.Series]:
@@ -102,7 +101,7 @@ def no_chances(classes: int) -> pl.DataFrame:
 
 
 def labelled(
-    found: pl.DataFrame, labels: list[str], multi: bool, every: bool = False
+    found: pl.DataFrame, labels: list[str], multi: bool, every: bool = False, top: int | None = None
 ) -> pl.DataFrame:
     chances: Floats = found["chances"].to_numpy()
     others = found.drop("chances")
@@ -110,7 +109,9 @@ def labelled(
         others = others.hstack(
             pl.DataFrame(chances, added_columns(labels, True)[len(_ADDED) :], orient="row")
         )
-    given = labels_table(chances, labels, multi)
+    given = labels_table(chances, labels, multi, top)
+    places = pl.DataFrame({"at": pl.int_range(len(found), eager=True)})
+    given = places.join(given, on="at", how="left", maintain_order="left_right")
     return given.drop("at").hstack(others[given["at"]])
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tenor.classifiers.indicators import columns_in, from_columns
 from tenor.corpus.frames import as_strings
 from tenor.errors import InputError
 
@@ -30,6 +31,8 @@ class Labels:
 
 def read_labels(column: pl.Series, separator: str | None, known: Sequence[str] = ()) -> Labels:
     """`known` classes come first, as they are spelled. The separator "none" keeps cells whole."""
+    if marks := columns_in(column):
+        column, known = from_columns(marks).alias(column.name), known or [m.name for m in marks]
     cells = as_strings(column).fill_null("").str.strip_chars().to_list()
     uses = Counter(cells)
     separator = None if separator == "none" else separator or _separator(list(uses))

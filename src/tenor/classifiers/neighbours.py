@@ -73,4 +73,5 @@ def fit_neighbours(examples: Examples, settings: Settings, _: Run) -> Outcome:
     folds = examples.folds(5)
     scores = np.concatenate([model(train).vote(vectors[held])[0] for train, held in folds])
     held_out = np.concatenate([held for _, held in folds])
-    return Outcome(model(examples.training), held_out, scores, examples.training)
+    embedded = (features, values) if examples.texts.sides == 1 else None
+    return Outcome(model(examples.training), held_out, scores, examples.training, embedded=embedded)

@@ -49,6 +49,11 @@ class NGrams:
         return tf_idf(_counts(texts, keys, owners, self.keys, self.of_characters), self.idf)
 
 
+def word_keys(texts: Texts) -> tuple[Keys, Owners]:
+    """Each word's hash, and its place in `texts.all`."""
+    return _grams(texts, [1], of_characters=False)
+
+
 def _grams(texts: Texts, sizes: list[int], of_characters: bool) -> tuple[Keys, Owners]:
     """Each n-gram and its text. Characters are read once for each distinct word, its owner."""
     spaced = " " + texts.words.vocabulary + " "

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tenor import storage
+from tenor import __version__, storage
 from tenor.classifiers import prompting, zero_shot
 from tenor.classifiers.labelling import (
     ModelSource,
@@ -26,7 +26,7 @@ from tenor.classifiers.reading import has_text, label_column
 from tenor.corpus import Corpus, Source
 from tenor.corpus.names import listed
 from tenor.corpus.texts import read_texts
-from tenor.errors import InputError, TenorError
+from tenor.errors import InputError, TenorError, check_at_least
 from tenor.execution.mapping import map_rows
 from tenor.execution.resume import Progress, SavedBatches
 from tenor.models.chat import open_chat
@@ -43,6 +43,7 @@ def predict(
     *,
     classes: str | Sequence[str] | None = None,
     probabilities: bool = False,
+    top: int | None = None,
     pair: Sequence[str] | None = None,
     hypothesis: str | None = None,
     llm: str | None = None,
@@ -56,13 +57,14 @@ def predict(
     on_read: Callable[[Corpus], None] = lambda _: None,
     **columns: Any,
 ) -> pl.DataFrame:
-    """Label texts: `row, label, probability`, then the input's columns.
+    """Label texts: `row, label, probability`, with a model `unfamiliar`, then the input's columns.
 
     Args:
         model: A classifier or its folder. With `classes`, None or an entailment model's name.
         source: A path, a list of texts or a table.
         classes: Their names, to classify with no training.
         probabilities: Add a column for each label.
+        top: Give each text's so many likeliest labels, in a row each, with their `rank`.
         pair: The two columns of a pair of texts.
         hypothesis: With `classes`, a sentence with {} where the class goes.
         llm: A language model that names the class. Where it fails to, `failure` says why.
@@ -76,7 +78,10 @@ def predict(
         on_read: Is given the corpus before the work starts.
         **columns: Passed to `tenor.read`.
     """
-    hardware = Hardware(workers, device, cluster)
+    hardware, ranked = Hardware(workers, device, cluster), ["rank"] if top else []
+    check_at_least(1, top=top)
+    if top and llm:
+        raise InputError("A language model names one class. Leave out --top.")
     if classes is None and examples is None:
         if model is None or llm or llm_url or hypothesis:
             raise InputError(
@@ -85,21 +90,21 @@ def predict(
             )
         trained = opened(model)
         labels, multi = trained.model.labels, trained.model.multi
-        corpus = read_for(
-            trained, source, pair, reserved=added_columns(labels, probabilities), **columns
-        )
+        reserved = added_columns(labels, probabilities) + ranked
+        corpus, _ = read_for(trained, source, pair, reserved=reserved, **columns)
         on_read(corpus)
         digest = None
         if isinstance(model, str | os.PathLike):
-            digest = storage.digest(Path(model, storage.MANIFEST))
+            # Another release may save other columns.
+            digest = storage.digest(Path(model, storage.MANIFEST)) + __version__
         with _resumed(work, digest) as saved:
             found = chances_of(
                 trained, *inputs_with_rows(trained, corpus), hardware, progress, saved
             )
-        return _with_input(corpus, labelled(found, labels, multi, probabilities))
+        return _with_input(corpus, labelled(found, labels, multi, probabilities, top))
     shots = [] if examples is None else _shots(examples, columns.pop("label", None))
     labels = _class_names(classes, shots)
-    reserved = added_columns(labels, probabilities) + ([prompting.FAILURE] if llm else [])
+    reserved = added_columns(labels, probabilities) + ([prompting.FAILURE] if llm else ranked)
     corpus = read_texts(source, pair, (), reserved=reserved, **columns)
     on_read(corpus)
     texts = corpus.table.filter(has_text(corpus.table.select("text")))
@@ -124,7 +129,7 @@ def predict(
     )
     found = pl.concat(list(batches) or [no_chances(len(labels))])
     return _with_input(
-        corpus, labelled(found.with_columns(texts["row"]), labels, False, probabilities)
+        corpus, labelled(found.with_columns(texts["row"]), labels, False, probabilities, top)
     )
 
 

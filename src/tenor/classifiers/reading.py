@@ -8,14 +8,13 @@ import numpy as np
 import polars as pl
 
 from tenor.classifiers.examples import Examples, copy_keys
+from tenor.classifiers.indicators import from_columns, is_indicator
 from tenor.classifiers.inputs import Texts
 from tenor.classifiers.labels import read_labels
-from tenor.classifiers.summary import (
-    Reading,
-)
+from tenor.classifiers.summary import Reading
 from tenor.corpus import Corpus, Source
 from tenor.corpus.frames import as_strings
-from tenor.corpus.names import counted, folded, listed
+from tenor.corpus.names import counted, folded, listed, match_column
 from tenor.corpus.texts import read_texts
 from tenor.errors import InputError
 from tenor.models.hardware import Hardware
@@ -51,19 +50,44 @@ def has_text(inputs: pl.DataFrame) -> pl.Series:
     return inputs.select(pl.any_horizontal(pl.all().str.contains(r"\S"))).to_series()
 
 
-def label_column(corpus: Corpus, preferred: str | None = None) -> pl.Series:
-    """The label role's column; or the one trained on; or the only one that is left."""
-    if preferred and folded(preferred) in map(folded, corpus.table.columns[2:]):
-        return corpus.column(preferred)
+def read_labelled(
+    source: Source, pair: Sequence[str] | None, usual: Sequence[Sequence[str]], **columns: Any
+) -> tuple[Corpus, str | None]:
+    """With the `label` option if that lists several columns, which `label_column` finds."""
+    label = columns.get("label")
+    several = ", ".join(label) if isinstance(label, list | tuple) else label
+    if several and "," in several:
+        return read_texts(source, pair, usual, **columns | {"label": "none"}), several
+    return read_texts(source, pair, usual, **columns | {"label": several}), None
+
+
+def label_column(corpus: Corpus, named: str | None = None, usual: str | None = None) -> pl.Series:
+    """The `named` columns; or the `usual` ones; or the label role's; or all that can be."""
+    others = [name for name in corpus.table.columns[2:] if name != corpus.columns.get("id")]
+    for name in filter(None, (named, usual)):
+        parts = [name] if match_column(name, others) else [e.strip() for e in name.split(",")]
+        if named or all(match_column(each, others) for each in parts):
+            return _as_one(list(map(corpus.column, parts)))
     if (column := corpus.role("label")) is not None:
         return column
-    others = [name for name in corpus.table.columns[2:] if name != corpus.columns.get("id")]
-    if len(others) != 1:
-        have = f"Its other columns are {listed(others, 40)}." if others else "It has only text."
+    marked = [name for name in others if is_indicator(corpus.table[name])]
+    if len(others) == 1 or (len(marked) > 1 and 2 * len(marked) > len(others)):
+        return _as_one([corpus.table[name] for name in marked or others])
+    have = f"Its other columns are {listed(others, 40)}." if others else "It has only text."
+    raise InputError(
+        f"{corpus.name} has no column that looks like labels.\nName one with --label, or several"
+        f" that hold 0 and 1, as in --label a,b. {have}"
+    )
+
+
+def _as_one(columns: list[pl.Series]) -> pl.Series:
+    if len(columns) == 1:
+        return columns[0]
+    if wrong := [each.name for each in columns if each.count() and not is_indicator(each)]:
         raise InputError(
-            f"{corpus.name} has no column that looks like labels.\nName one with --label. {have}"
+            f"Each of several columns of labels holds 0 and 1, unlike {listed(wrong)}."
         )
-    return corpus.table[others[0]]
+    return from_columns(columns)
 
 
 @dataclass(frozen=True)
@@ -82,18 +106,18 @@ def read_examples(
     source: Source, layout: Layout, hardware: Hardware, say: Say
 ) -> tuple[Examples, Reading]:
     """The examples, and how they were read."""
-    corpus = read_texts(source, layout.pair, PAIRS, **layout.columns)
+    corpus, named = read_labelled(source, layout.pair, PAIRS, **layout.columns)
     is_pair = bool(layout.pair) or (not layout.columns.get("text") and is_named_as_a_pair(corpus))
     same_columns = {name: each for name, each in layout.columns.items() if name not in _SELECTION}
     dev = (
         None
         if layout.dev is None
-        else read_texts(layout.dev, layout.pair, [corpus.columns["text"]], **same_columns)
+        else read_labelled(layout.dev, layout.pair, [corpus.columns["text"]], **same_columns)[0]
     )
     for note in corpus.notes:
         say(note)
-    label = label_column(corpus)
-    parts = [(corpus, label)] + ([(dev, label_column(dev, label.name))] if dev else [])
+    label = label_column(corpus, named)
+    parts = [(corpus, label)] + ([(dev, label_column(dev, named, label.name))] if dev else [])
     inputs = pl.concat(inputs_of(each, is_pair) for each, _ in parts)
     cells = pl.concat(as_strings(column).alias(label.name) for _, column in parts)
     is_dev, filled = np.arange(len(inputs)) >= len(corpus), has_text(inputs).to_numpy()

@@ -93,9 +93,15 @@ class _Search:
             for each in chosen
         ]
         scores = np.tensordot(shares, [each.scores for each in chosen], 1)
-        return Outcome(
-            Linear.summed(models, shares), self.held_out, scores, self.examples.training, tried
-        )
+        scorer, trained_on = Linear.summed(models, shares), self.examples.training
+        embedded = self._embedded(scorer)
+        return Outcome(scorer, self.held_out, scores, trained_on, tried, embedded=embedded)
+
+    def _embedded(self, scorer: Linear) -> tuple[Embeddings, Floats] | None:
+        for features, values in self.built.values() if self.training.sides == 1 else ():
+            if isinstance(features, Embeddings) and features in scorer.features:
+                return features, np.asarray(values)
+        return None
 
     def _candidates(self) -> list[Candidate]:
         """From the cheapest to the dearest."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from tenor.classifiers.embeddings import Embeddings
 from tenor.classifiers.inputs import Floats, Rows, Scorer
 from tenor.errors import InputError, check_at_least, check_choice
 
@@ -84,3 +85,5 @@ class Outcome:
     trained_on: Rows
     tried: list[dict[str, Any]] = field(default_factory=list)
     curves: dict[str, list[Epoch]] = field(default_factory=dict)
+    embedded: tuple[Embeddings, Floats] | None = None
+    """Features that the scorer uses, with their values for every example that is no pair."""

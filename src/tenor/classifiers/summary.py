@@ -17,6 +17,16 @@ class LabelFigures(TypedDict):
     f1_high: float | None
 
 
+class Answered(TypedDict):
+    """If only the texts whose `probability` reaches the threshold are answered."""
+
+    threshold: float
+    share: float
+    accuracy: float
+    accuracy_low: float
+    accuracy_high: float
+
+
 class Figures(TypedDict):
     texts: int
     accuracy: float
@@ -29,6 +39,7 @@ class Figures(TypedDict):
     calibration_error: float
     classes: list[LabelFigures]
     confusion: list[list[int]]
+    answered: NotRequired[list[Answered]]
 
 
 class Evaluation(Figures):

@@ -25,6 +25,9 @@ def predict(
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add a column for each label.")
     ] = False,
+    top: Annotated[
+        int | None, Option(metavar="K", help="Each text's K likeliest labels, in a row each.")
+    ] = None,
     pair: Pair = None,
     classes: Annotated[
         str | None, Option(metavar="A,B,C", help="Classify without training.")
@@ -72,6 +75,7 @@ def predict(
             model,
             paths,
             probabilities=probabilities,
+            top=top,
             pair=pair,
             progress=update,
             on_read=note_reading,
@@ -83,7 +87,9 @@ def predict(
         note(f"No label for {count:,} of the records: {reason}.")
     if others := blank - len(failures):
         note(f"No label for {others:,} of the records: they have no text, or no class fits.")
-    counts = table["label"].drop_nulls().value_counts(sort=True)
+    if "unfamiliar" in table and (strange := table.filter("unfamiliar")["row"].n_unique()):
+        note(f"Unlike the training texts, so marked as unfamiliar: {strange:,} of the records.")
+    counts = (table.filter(rank=1) if top else table)["label"].drop_nulls().value_counts(sort=True)
     summary = {
         "records": table["row"].n_unique(),
         "no_label": blank,

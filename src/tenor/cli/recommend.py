@@ -27,6 +27,11 @@ Context = Annotated[
     list[str] | None, Option(metavar="COL", help="A column such as time or place; repeats.")
 ]
 Analysis = Annotated[Path | None, Option(metavar="DIR", help="An analysis of the same reviews.")]
+Amounts = Annotated[str | None, Option(metavar="COL", help="Quantities or counts, or none.")]
+Types = Annotated[str | None, Option(metavar="COL", help="Event types such as view, or none.")]
+Repeats = Annotated[
+    bool | None, Option("--repeats/--no-repeats", help="List what a user has chosen before.")
+]
 Workers = Annotated[int | None, Option(metavar="N", help="Cores to use; all by default.")]
 
 
@@ -39,6 +44,9 @@ def fit(
     items: Items = None,
     context: Context = None,
     analysis: Analysis = None,
+    count: Amounts = None,
+    event: Types = None,
+    repeats: Repeats = None,
     workers: Workers = None,
     *,
     reading: Options,
@@ -53,6 +61,9 @@ def fit(
         "items": items,
         "context": context or (),
         "analysis": analysis,
+        "count": count,
+        "event": event,
+        "repeats": repeats,
     }
     summary = Recommender.fit(files, out, workers=workers, **options, **reading).summary
     _note_reading(summary)
@@ -173,6 +184,13 @@ def evaluate(
     items: Items = None,
     context: Context = None,
     analysis: Analysis = None,
+    count: Amounts = None,
+    event: Types = None,
+    repeats: Repeats = None,
+    split: Annotated[
+        str | None,
+        Option(metavar="DATE", help="Fit on what came before, and score what came next."),
+    ] = None,
     seed: Annotated[int, Option(metavar="N", help="For breaking ties in time.")] = 0,
     workers: Workers = None,
     *,
@@ -187,10 +205,16 @@ def evaluate(
         "items": items,
         "context": context or (),
         "analysis": analysis,
+        "count": count,
+        "event": event,
+        "repeats": repeats,
     }
-    summary = Recommender.evaluate(files, k=k, seed=seed, workers=workers, **options, **reading)
+    summary = Recommender.evaluate(
+        files, k=k, split=split, seed=seed, workers=workers, **options, **reading
+    )
     _note_reading(summary)
-    lines = [f"On {summary['scored_users']:,} users whose last item was a like:"]
+    scored = f"with a like from {split} on" if split else "whose last item was a like"
+    lines = [f"On {summary['scored_users']:,} users {scored}:"]
     for name, each in summary["methods"].items():
         lines.append(
             f"  {name:8} nDCG@{k} {each['ndcg']:.3f} ({each['ndcg_low']:.3f} to"

@@ -28,6 +28,7 @@ PROSE = {".txt", ".text", ".md"}
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*(\[\s*)?"')
+_LABEL = r"__label__[^\s,]+(?: ?,)?"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, XLSX or plain text"
 
@@ -94,13 +95,23 @@ def _read_text(name: str, blocks: Iterator[str], named: Collection[str]) -> Part
         return read_json(name, head, blocks, named)
     if re.match(r"\s*<(!doctype|html|\?xml)", head, re.IGNORECASE):
         raise InputError(f"{name} holds HTML or XML.\nExport the records as {_FORMATS}.")
-    if suffix in DELIMITED or is_table(head, named):
+    is_fasttext = re.match(rf"\s*{_LABEL}", head)
+    if not is_fasttext and (suffix in DELIMITED or is_table(head, named)):
         return read_delimited(name, head, blocks, named)
     texts = (
         [line.rstrip("\r\n") for line in lines(block) if not line.isspace()]
         for block in chain([head], blocks)
     )
-    return Part(name, Parts.of(pl.DataFrame({"text": each}, {"text": pl.String}) for each in texts))
+    tables = (pl.DataFrame({"text": each}, {"text": pl.String}) for each in texts)
+    return Part(name, Parts.of(map(_with_labels_apart, tables) if is_fasttext else tables))
+
+
+def _with_labels_apart(table: pl.DataFrame) -> pl.DataFrame:
+    """In fastText's format, a line has a word that starts with __label__ for each of its labels."""
+    labels = pl.col("text").str.extract_all(_LABEL)
+    labels = labels.list.eval(pl.element().str.strip_prefix("__label__").str.strip_chars(" ,"))
+    text = pl.col("text").str.replace_all(rf"{_LABEL}\s*", "").str.strip_chars()
+    return table.select(text=text, label=pl.when(labels.list.len() > 0).then(labels))
 
 
 def _ends_as_parquet(file: IO[bytes]) -> bool:

@@ -40,7 +40,8 @@ _NAMES = {
         r"(.* )?(date|time|timestamp|datetime|updated|modified|month)( .*)?|.* at",
     ),
     "item": (
-        rf"asins?|(.* )?({_THING}) (id|asin|sku|code)|sku|isbn|gmap id|package name",
+        rf"asins?|(.* )?({_THING}) (id|asin|sku|code)|sku|isbn|gmap id|package name"
+        r"|(stock|article|part) (code|id|number|no)",
         rf"parent asin|(.* )?({_THING}) (name|title)|{_THING}|produkt|produit|producto",
         r"variation|variant|model|branch|brand|title",
     ),

@@ -35,7 +35,8 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc,unused-ignore]
         named = (hub.HubModel(**each) for each in packing.models_in(model))
         self.folders = {
             each.revision: {
-                path.name: path.read_bytes() for path in hub.model_files(Path(each.name))
+                path.relative_to(each.name).as_posix(): path.read_bytes()
+                for path in hub.model_files(Path(each.name))
             }
             for each in named
             if each.is_folder
@@ -49,6 +50,7 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc,unused-ignore]
             (folder := self.root / revision).mkdir(parents=True)
             while files:
                 name, content = files.popitem()
+                (folder / name).parent.mkdir(exist_ok=True)
                 (folder / name).write_bytes(content)
             hub.DELIVERED[revision] = folder
 

@@ -41,14 +41,15 @@ def language_model(
         raise InputError(f"--bits can only be 4, not {bits}.")
     model = HubModel.named(name)
     with needs_extra("torch", "Scoring with a language model"):
-        from tenor.models.causal import check_loadable, weight_files
+        from tenor.models.causal import check_loadable
         from tenor.models.token_scorer import start_token
     if not hardware.is_remote:
         check_loadable(model, hardware.device, bits, hardware.workers if hardware.cluster else 1)
-        weight_files(model)
     start_token(model)
     model.file("tokenizer.json")
-    return LanguageModel(model, hardware.device, bits)
+    if not hardware.is_remote:
+        model.weight_files()
+    return LanguageModel(model, hardware.device, bits, hardware.floats)
 
 
 def token_scores(

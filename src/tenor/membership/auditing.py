@@ -181,7 +181,9 @@ def self_test(table: pl.DataFrame, run: Run) -> tuple[pl.DataFrame, Judged]:
             device,
             lambda done, total: run.progress and run.progress(done, total, False),
         )
-        models = [LanguageModel(each, device) for each in (tuned, SMALL)]
+        models = [
+            LanguageModel(each, device, floats=run.hardware.floats) for each in (tuned, SMALL)
+        ]
         scores, summary = replace(run, models=models, quick=False).audit(sample.sort("row"))
     summary["models"]["target"]["name"] = f"{SMALL.name}, tuned on half of the texts"
     return scores, summary

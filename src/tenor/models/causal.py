@@ -1,6 +1,5 @@
 """Load a causal language model in torch, after checking that it can be loaded."""
 
-import json
 import math
 from pathlib import Path
 from typing import Any
@@ -55,22 +54,14 @@ def _free_bytes(device: str) -> int:
     return psutil.virtual_memory().available
 
 
-def weight_files(model: HubModel) -> list[Path]:
-    """Fetched, if they are not here yet."""
-    if whole := model.optional_file("model.safetensors"):
-        return [whole]
-    index = model.optional_file("model.safetensors.index.json") or model.file("model.safetensors")
-    return list(map(model.file, set(json.loads(index.read_bytes())["weight_map"].values())))
-
-
 def load_causal(model: HubModel, device: str, bits: int | None = None) -> Any:
-    weight_files(model)
+    model.weight_files()
     options: dict[str, Any] = {} if device == "cpu" else {"device_map": device}
     if bits:
         from transformers import BitsAndBytesConfig
 
         options["quantization_config"] = BitsAndBytesConfig(
-            load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=torch.bfloat16
+            load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=precision(device)
         )
     try:
         with quietly():

@@ -11,6 +11,7 @@ from tenor.errors import InputError
 from tenor.models.encoders import encode
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
+from tenor.models.int8 import is_bert_family
 from tenor.models.tokens import open_framer
 
 ENTAILMENT = HubModel(
@@ -18,7 +19,7 @@ ENTAILMENT = HubModel(
 )
 
 Floats = NDArray[np.float32]
-# The two layers on top of the first token's state, and what is between them.
+# In the BERT family, the two layers on top of the first token's state, and what is between them.
 _HEADS: list[tuple[str, Callable[[Floats], Floats], str]] = [
     ("bert.pooler.dense", np.tanh, "classifier"),
     ("classifier.dense", np.tanh, "classifier.out_proj"),
@@ -37,15 +38,19 @@ def _head(model: HubModel) -> Callable[[Floats], Floats]:
         if f"{first}.weight" in weights and f"{last}.weight" in weights:
             # A stacked product multiplies pair by pair, so rounding ignores the batch's size.
             return lambda states: linear(last, bend(linear(first, states[:, :1])))[:, 0]
-    raise InputError(f"{model.name} is not a BERT-family model that scores pairs. Choose another.")
+    raise InputError(f"{model.name} lacks the weights that score pairs. Choose another.")
 
 
 def pair_logits(
     model: HubModel, firsts: Sequence[str], seconds: Sequence[str], hardware: Hardware
 ) -> Floats:
     """A row for each pair: each output's highest value over the pair's windows."""
-    windows = open_framer(model).windows(firsts, seconds)
-    logits = np.array(encode(model, windows, _head(model), hardware))
+    config = model.config()
+    if not any("SequenceClassification" in each for each in config.get("architectures") or ()):
+        raise InputError(f"{model.name} is not a model that scores pairs. Choose another.")
+    windows, is_int8 = open_framer(model).windows(firsts, seconds), is_bert_family(config)
+    head = _head(model) if is_int8 else np.asarray
+    logits = np.array(encode(model, windows, head, hardware, with_head=not is_int8))
     counts = np.bincount([each.owner for each in windows])
     return np.maximum.reduceat(logits, counts.cumsum() - counts)
 

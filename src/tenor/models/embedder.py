@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tenor.errors import InputError
 from tenor.models.checkpoints import Tuned
 from tenor.models.encoders import encode
 from tenor.models.hardware import Hardware
 from tenor.models.hub import HubModel
+from tenor.models.pooling import POOLINGS, pooling_of, through_dense_layers
 from tenor.models.tokens import Window, open_framer
 from tenor.stats.vectors import unit
 
@@ -27,11 +27,6 @@ MULTILINGUAL = HubModel(
 Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors]
 
-_POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
-    "mean": lambda states: states.mean(1),
-    "cls": lambda states: states[:, 0].copy(),
-    "max": lambda states: states.max(1),
-}
 # Families that were trained with prefixes, and whose files do not say so.
 _PREFIXES = {
     r"(^|-)e5-(small|base|large)": ("query: ", "passage: "),
@@ -58,6 +53,7 @@ class Embedder:
     pooling: str = "mean"
     query_prefix: str = ""
     document_prefix: str = ""
+    has_dense: bool = False
 
     @classmethod
     def named(cls, name: str | None) -> "Embedder":
@@ -65,23 +61,16 @@ class Embedder:
         if name is None:
             return EMBEDDER
         model = HubModel.named(name)
-        pooling = model.settings("1_Pooling/config.json")
-        modes = [key.split("_")[2] for key, on in pooling.items() if "mode_" in key and on]
-        mode, *more = modes or [pooling.get("pooling_mode", "mean")]
-        has_dense = any("Dense" in each["type"] for each in model.settings("modules.json"))
-        if more or has_dense or mode not in _POOLINGS:
-            raise InputError(
-                f"{name} makes its vectors in a way that tenor does not follow.\n"
-                "Choose a model with mean, CLS or max pooling and no further layer."
-            )
+        pooling, has_dense = pooling_of(model)
         query, document = prefixes_of(name)
         prompts = model.settings("config_sentence_transformers.json").get("prompts") or {}
         return cls(
             model,
             model.settings("sentence_bert_config.json").get("max_seq_length") or 512,
-            mode,
+            pooling,
             prompts.get("query") or query,
             prompts.get("document") or prompts.get("passage") or document,
+            has_dense,
         )
 
     def __call__(
@@ -96,9 +85,11 @@ class Embedder:
     def pooled(self, windows: Sequence[Window], hardware: Hardware) -> Vectors:
         """The mean over each owner's windows, which are of even length."""
         if not windows:
-            config = self.model.config()
-            return np.zeros((0, config.get("hidden_size") or config["dim"]), np.float32)
-        vectors = np.array(encode(self.model, windows, _POOLINGS[self.pooling], hardware))
+            return self.pooled(open_framer(self.model).windows(["."]), hardware)[:0]
+        vectors = np.array(encode(self.model, windows, POOLINGS[self.pooling], hardware))
+        if self.has_dense:
+            assert isinstance(self.model, HubModel)
+            vectors = through_dense_layers(self.model, vectors)
         counts = np.bincount([each.owner for each in windows])
         if len(counts) == len(windows):
             return vectors

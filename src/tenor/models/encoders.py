@@ -30,18 +30,19 @@ class Encoder(Protocol):
         """The last layer's states, for texts of equal token length."""
 
 
-def open_encoder(model: Checkpoint, hardware: Hardware) -> Encoder:
+def open_encoder(model: Checkpoint, hardware: Hardware, with_head: bool = False) -> Encoder:
+    """With its head for classes, it runs in torch and gives logits in place of states."""
     with _opening:
-        return _opened(model, hardware.workers, hardware.device)
+        return _opened(model, hardware.workers, hardware.device, with_head)
 
 
 @lru_cache(maxsize=8)
-def _opened(model: Checkpoint, workers: int, device: str) -> Encoder:
-    if device == "cpu" and is_bert_family(model.config()):
+def _opened(model: Checkpoint, workers: int, device: str, with_head: bool) -> Encoder:
+    if device == "cpu" and not with_head and is_bert_family(model.config()):
         return Int8Encoder(model, workers)
     with needs_extra("torch", f"{model.name} is not of the BERT family, so it"):
         from tenor.models.torch_backend import TorchEncoder
-    return TorchEncoder(model, device)
+    return TorchEncoder(model, device, with_head)
 
 
 def equal_length_batches(ids: Sequence[list[int]], tokens: int) -> Iterator[list[int]]:
@@ -70,9 +71,10 @@ def encode(
     windows: Sequence[Window],
     reduce: Callable[[NDArray[np.float32]], NDArray[Any]],
     hardware: Hardware,
+    with_head: bool = False,
 ) -> list[NDArray[Any]]:
     """For each window, its row of what `reduce` makes of a batch's states."""
-    encoder = open_encoder(model, hardware)
+    encoder = open_encoder(model, hardware, with_head)
     results: list[Any] = [None] * len(windows)
 
     def fill(batch: list[int]) -> None:

@@ -17,7 +17,7 @@ from tenor.errors import InputError, TenorError
 from tenor.home import cache_folder
 from tenor.storage import digest, write_whole
 
-_OFFLINE = "tenor needs huggingface.co once for each model, and works offline after that."
+_WEIGHTS = "model.safetensors"
 # On a cluster's worker: where the copy of a model's folder is, by its revision.
 DELIVERED: dict[str, Path] = {}
 
@@ -39,12 +39,15 @@ class HubModel:
                 raise InputError(f"{folder} is not a model's folder: it has no config.json.")
             content = hashlib.sha256("".join(map(digest, model_files(folder))).encode()).hexdigest()
             return cls(str(folder.resolve()), content)
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import try_to_load_from_cache
 
-        with _explained(name := str(name), "config.json"):
-            cached = try_to_load_from_cache(name, "config.json")
-            path = cached if isinstance(cached, str) else hf_hub_download(name, "config.json")
-        return cls(name, Path(path).parent.name)
+        from tenor.models.downloads import download
+
+        cached = None
+        with suppress(ValueError):  # The download explains a name that no model can have.
+            cached = try_to_load_from_cache(str(name), "config.json")
+        path = cached if isinstance(cached, str) else download(str(name), "config.json")
+        return cls(str(name), Path(str(path)).parent.name)
 
     @property
     def is_folder(self) -> bool:
@@ -73,25 +76,20 @@ class HubModel:
                 if (path := DELIVERED.get(self.revision, Path(self.name)) / filename).is_file()
                 else None
             )
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.errors import EntryNotFoundError
+        from huggingface_hub import try_to_load_from_cache
 
-        # The cache also remembers which files a commit lacks, so neither case needs a request.
         if known := try_to_load_from_cache(self.name, filename, revision=self.revision):
             return Path(known) if isinstance(known, str) else None
-        # It does not remember a mirror's plain 404, so that is noted here.
+        # What a commit lacks is noted, so that it needs no request either.
         absent = cache_folder() / "absent" / self.revision / filename
         if absent.exists():
             return None
-        with _explained(self.name, filename):
-            try:
-                return Path(hf_hub_download(self.name, filename, revision=self.revision))
-            except EntryNotFoundError as error:
-                if _status(error) != 404 or filename == "config.json":
-                    raise
-        with suppress(OSError):
-            absent.mkdir(parents=True)
-        return None
+        from tenor.models.downloads import download
+
+        if (path := download(self.name, filename, self.revision)) is None:
+            with suppress(OSError):
+                absent.mkdir(parents=True)
+        return path
 
     def settings(self, filename: str) -> Any:
         """The content of a JSON file that the model may lack."""
@@ -106,15 +104,16 @@ class HubModel:
         with self.readable():
             return path.read_text("utf-8")
 
+    def weight_files(self) -> list[Path]:
+        """One, or all the shards. They are fetched if they are not here yet."""
+        if not self.optional_file(_WEIGHTS) and (index := self.settings(f"{_WEIGHTS}.index.json")):
+            return list(map(self.file, sorted(set(index["weight_map"].values()))))
+        return [self.file(_WEIGHTS)]
+
     def weights(self, wanted: Callable[[str], bool] = bool) -> dict[str, NDArray[Any]]:
-        path = self.file("model.safetensors")
-        with self.readable(), safe_open(path, "numpy") as file:
-            names = list(filter(wanted, file.keys()))
-            if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
-                raise InputError(
-                    f"{self.name} is in bfloat16. Save it to a folder in float32, and name that."
-                )
-            return {name: file.get_tensor(name) for name in names}
+        with self.readable():
+            parts = (read_weights(path, wanted) for path in self.weight_files())
+            return {name: each for part in parts for name, each in part.items()}
 
     @contextmanager
     def readable(self) -> Iterator[None]:
@@ -125,7 +124,18 @@ class HubModel:
 
 
 def model_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.suffix in (".json", ".safetensors"))
+    paths = [*folder.iterdir(), *folder.glob("*Dense/*")]
+    return sorted(path for path in paths if path.suffix in (".json", ".safetensors"))
+
+
+def read_weights(path: Path, wanted: Callable[[str], bool] = bool) -> dict[str, NDArray[Any]]:
+    """Those in bfloat16 are widened."""
+    # NumPy knows that type only once this is imported.
+    from ml_dtypes import bfloat16
+
+    with safe_open(path, "numpy") as file:
+        arrays = ((name, file.get_tensor(name)) for name in filter(wanted, file.keys()))
+        return {name: a.astype("f4") if a.dtype == bfloat16 else a for name, a in arrays}
 
 
 def damaged(name: str, error: Exception) -> TenorError:
@@ -134,37 +144,6 @@ def damaged(name: str, error: Exception) -> TenorError:
         f"A file of the model {name} is damaged ({error}).\n"
         + ("Save the model again." if Path(name).is_absolute() else mend)
     )
-
-
-@contextmanager
-def _explained(name: str, filename: str) -> Iterator[None]:
-    from huggingface_hub import errors
-
-    try:
-        yield
-    except errors.GatedRepoError as error:
-        raise InputError(
-            f"{name} is gated. Accept its terms at https://huggingface.co/{name}, "
-            "then run `hf auth login`."
-        ) from error
-    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
-        raise InputError(
-            f"There is no folder {name}, and no public model of that name on huggingface.co.\n"
-            "Check the name. For a private model, run `hf auth login`."
-        ) from error
-    except (OSError, errors.EntryNotFoundError) as error:
-        cause = error.__cause__ or error
-        if _status(error) in (401, 403, 404):
-            raise InputError(
-                f"huggingface.co does not give out {name}: it is missing, private or gated.\n"
-                "Check the name, or accept the model's terms and run `hf auth login`."
-            ) from error
-        raise TenorError(f"Could not download {filename} of {name}: {cause}\n{_OFFLINE}") from error
-
-
-def _status(error: BaseException) -> int | None:
-    response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
-    return getattr(response, "status_code", None)
 
 
 def cached_array(name: str, build: Callable[[], NDArray[Any]]) -> NDArray[Any]:

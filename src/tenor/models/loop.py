@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from tenor.models.checkpoints import Checkpoint
+from tenor.models.hardware import has_bf16
 from tenor.models.torch_backend import load_encoder
 from tenor.storage import write_whole
 
@@ -51,10 +52,8 @@ def batches_by_length(lengths: Sequence[int], tokens: int, seed: int) -> list[li
 @contextmanager
 def mixed_precision(model: torch.nn.Module) -> Iterator[None]:
     """Compute in bfloat16 on processors that have it, where it is several times faster."""
-    device = next(model.parameters()).device.type
-    if not (
-        torch.cpu._is_avx512_bf16_supported() if device == "cpu" else torch.cuda.is_bf16_supported()
-    ):
+    device = next(model.parameters()).device
+    if not has_bf16(str(device)):
         yield
         return
     frozen = [
@@ -68,7 +67,7 @@ def mixed_precision(model: torch.nn.Module) -> Iterator[None]:
     for parameter, exact in frozen:
         parameter.data = exact.bfloat16()
     try:
-        with torch.autocast(device, torch.bfloat16, cache_enabled=False):
+        with torch.autocast(device.type, torch.bfloat16, cache_enabled=False):
             yield
     finally:
         for parameter, exact in frozen:

@@ -25,10 +25,11 @@ class LanguageModel:
     model: HubModel
     device: str
     bits: int | None = None
+    floats: str = "fp32"
 
     @property
     def precision(self) -> str:
-        return f"{self.bits}-bit" if self.bits else "fp32" if self.device == "cpu" else "bf16"
+        return f"{self.bits}-bit" if self.bits else self.floats
 
     def key(self, text: str) -> bytes:
         return hashlib.sha256(f"{self.model.revision} {self.precision} {text}".encode()).digest()

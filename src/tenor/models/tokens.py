@@ -50,17 +50,19 @@ class Framer:
         self.longest = min(longest or limit, limit)
         single, pair = self.tokenizer.encode("a"), self.tokenizer.encode("a", "a")
         first, second = (pair.sequence_ids.index(side) for side in (0, 1))
-        self._open, self._middle = pair.ids[:first], pair.ids[first + 1 : second]
-        self._close = single.ids[first + 1 :]
+        after = first + single.sequence_ids.count(0)
+        self._open, self._middle = pair.ids[:first], pair.ids[after:second]
+        self._close = single.ids[after:]
         self._second_type = pair.type_ids[second] * (config.get("type_vocab_size", 1) > 1)
-        self.pair_room = self.longest - len(pair.ids) + 2
+        self.pair_room = self.longest - pair.sequence_ids.count(None)
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         return [each.ids for each in encodings]
 
     def single(self, owner: int, ids: list[int]) -> Window:
-        return Window(owner, self._open + ids + self._close, [])
+        # Some decoders add no marks, and even an empty text needs a token.
+        return Window(owner, self._open + ids + self._close or self.ids([" "])[0], [])
 
     def pair(self, owner: int, first: list[int], second: list[int]) -> Window:
         head, tail = self._open + first + self._middle, second + self._close

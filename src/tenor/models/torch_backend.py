@@ -7,14 +7,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+import transformers
 from numpy.typing import NDArray
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
-from transformers import AutoConfig, AutoModel
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSequenceClassification,
+    AutoModelForTextEncoding,
+)
 from transformers.utils import logging
 
 from tenor.errors import InputError, TenorError
 from tenor.models.checkpoints import Checkpoint
+from tenor.models.hardware import has_bf16
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -61,7 +68,7 @@ def wide_products(device: torch.device) -> AbstractContextManager[Any]:
 
 
 def precision(device: str) -> torch.dtype:
-    return torch.float32 if device == "cpu" else torch.bfloat16
+    return torch.bfloat16 if device != "cpu" and has_bf16(device) else torch.float32
 
 
 def architecture(name: str, config: dict[str, Any]) -> Any:
@@ -76,9 +83,24 @@ def architecture(name: str, config: dict[str, Any]) -> Any:
 
 
 def load_encoder(model: Checkpoint, auto: Any = AutoModel, **options: Any) -> Any:
-    config = architecture(model.name, model.config())
-    if type(config) not in auto._model_mapping or config.is_encoder_decoder:
+    """It is refused on its configuration alone, before any weights are fetched."""
+    settings = model.config()
+    config = architecture(model.name, settings)
+    if auto is AutoModel and settings.get("architectures") == ["T5EncoderModel"]:
+        auto = AutoModelForTextEncoding
+    if (
+        type(config) not in auto._model_mapping
+        or (config.is_encoder_decoder and auto is AutoModel)
+        or auto._model_mapping[type(config)].main_input_name != "input_ids"
+        or "vision_config" in settings
+    ):
         raise InputError(f"{model.name} is not a text encoder. Choose one such as roberta-base.")
+    is_known = any(hasattr(transformers, each) for each in settings.get("architectures") or ())
+    if ("auto_map" in settings and not is_known) or "quantization_config" in settings:
+        raise InputError(
+            f"{model.name} comes with code of its own or is quantised, and tenor runs neither.\n"
+            "Choose a model that transformers loads as it is."
+        )
     state = {name: torch.from_numpy(each) for name, each in model.weights().items()}
     with quietly():
         return auto._model_mapping[type(config)].from_pretrained(
@@ -102,11 +124,13 @@ def in_halves(run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Ite
 
 
 class TorchEncoder:
-    """For GPUs, and for encoders that the int8 path cannot run."""
+    """For GPUs, and for encoders that the int8 path cannot run. With its head it gives logits."""
 
-    def __init__(self, model: Checkpoint, device: str) -> None:
+    def __init__(self, model: Checkpoint, device: str, with_head: bool = False) -> None:
         self.batch_tokens = 2048 if device == "cpu" else 65_536
-        self._network = load_encoder(model, dtype=precision(device)).to(device).eval()
+        auto = AutoModelForSequenceClassification if with_head else AutoModel
+        self._network = load_encoder(model, auto, dtype=precision(device)).to(device).eval()
+        self._output = "logits" if with_head else "last_hidden_state"
         self._turn = threading.Lock()
 
     def __call__(
@@ -119,7 +143,7 @@ class TorchEncoder:
                 name: torch.from_numpy(np.array([each[at] for at in rows])).to(self._network.device)
                 for name, each in inputs.items()
             }
-            return [self._network(**tensors).last_hidden_state.cpu().float().numpy()]
+            return [self._network(**tensors)[self._output].cpu().float().numpy()]
 
         with self._turn:
             return np.concatenate(in_halves(run, range(len(ids))))

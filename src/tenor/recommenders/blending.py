@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse, special
 
-from tenor.recommenders.events import LIKE, Histories
+from tenor.recommenders.events import Histories, is_like
 from tenor.recommenders.model import Scorer
 from tenor.stats import Numbers
 from tenor.stats.matrices import top_columns
@@ -18,7 +18,7 @@ def blend_weights(scorer: Scorer, histories: Histories, held_out: pl.DataFrame) 
     """A softmax over the unseen items. With little data, the weights stay near the scorer's own."""
     from scipy.optimize import minimize
 
-    liked = held_out.filter(pl.col("value") == LIKE)
+    liked = held_out.filter(is_like(pl.col("value")))
     if len(liked) < _LEAST_USERS:
         return scorer.weights
     step = max(4_000_000 // histories.catalogue, 1)
@@ -54,7 +54,7 @@ def _choices(scorer: Scorer, histories: Histories, liked: pl.DataFrame) -> tuple
     }
     total = sum(scorer.weights[name] * each for name, each in parts.items())
     assert isinstance(total, np.ndarray)
-    total[own.owners, own.items] = -np.inf
+    total[scorer.ruled_out(own)] = -np.inf
     np.put_along_axis(total, truth, -np.inf, 1)
     rivals = top_columns(total, _RIVALS)
     taken = np.isinf(np.take_along_axis(total, rivals, 1))

@@ -10,7 +10,7 @@ from tenor.corpus.names import find_column, listed
 from tenor.errors import InputError
 from tenor.languages.english.words import STOP_WORDS
 from tenor.privacy import masked_column
-from tenor.recommenders.events import LIKE, Events
+from tenor.recommenders.events import Events, is_like
 from tenor.segmentation.counts import count_matrix, rarity, tf_idf
 from tenor.segmentation.sentences import sentence_spans
 from tenor.segmentation.words import WordIds, split_words
@@ -123,7 +123,7 @@ def text_vectors(events: Events, catalogue: Catalogue) -> sparse.csr_array | Non
 
 def snippets(events: Events, catalogue: Catalogue) -> tuple[Numbers, pl.Series]:
     """Sentences of each item's description, and of some reviews by people who liked it."""
-    liked = events.table.filter(pl.col("value") == LIKE, pl.col("text") != "").sort(
+    liked = events.table.filter(is_like(pl.col("value")), pl.col("text") != "").sort(
         "moment", descending=True, maintain_order=True
     )
     reviews = liked.filter(pl.int_range(pl.len()).over("item") < _REVIEWS_QUOTED)

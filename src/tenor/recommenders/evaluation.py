@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tenor.corpus.selection import Day, period
 from tenor.errors import InputError
-from tenor.recommenders.events import LIKE, Events
+from tenor.recommenders.events import Events, is_like
 from tenor.recommenders.lists import USERS_A_BATCH, Request, lists
 from tenor.recommenders.model import Model
 from tenor.recommenders.similarity import fans_of
@@ -15,7 +16,7 @@ from tenor.recommenders.summary import Evaluation, RatingErrors, Reading
 
 
 def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
-    """Over all unseen items, with 95% intervals. Diversity is 1 less a list's mean cosine."""
+    """With 95% intervals. Diversity is 1 less a list's mean cosine."""
     users, truth = liked["user"].to_numpy(), liked["item"].to_numpy()
     parts = np.array_split(users, -(-len(users) // USERS_A_BATCH))
     found = [
@@ -49,6 +50,18 @@ def list_figures(model: Model, liked: pl.DataFrame, k: int) -> dict[str, Any]:
     }
 
 
+def split_at(events: Events, day: Day, seed: int) -> tuple[Events, pl.DataFrame]:
+    if not (days := events.table["day"]).count():
+        raise InputError("--split needs dates. Name their column with --date.")
+    rest, held_out = events.split_at(period(day, "split")[0], seed)
+    if held_out.is_empty():
+        raise InputError(
+            f"No user has an event before {day} and a like from then on.\nThe events are from"
+            f" {days.min()!s} to {days.max()!s}. Choose another --split."
+        )
+    return rest, held_out
+
+
 def evaluated(
     reading: Reading,
     rest: Events,
@@ -58,7 +71,7 @@ def evaluated(
     fit: Callable[[Events, str], Model],
 ) -> Evaluation:
     """A method's lists beside popularity's, and its ratings beside their mean."""
-    if (liked := held_out.filter(pl.col("value") == LIKE)).is_empty():
+    if (liked := held_out.filter(is_like(pl.col("value")))).is_empty():
         raise InputError(
             "No user has two items of which the last was liked, so nothing can be held out."
         )

@@ -15,7 +15,7 @@ from tenor import storage
 from tenor.corpus import Source, read
 from tenor.corpus.frames import as_strings, plain_ids
 from tenor.corpus.names import find_column, listed, match_column
-from tenor.corpus.selection import Where, conditions_of
+from tenor.corpus.selection import Day, Where, conditions_of
 from tenor.errors import InputError, check_at_least
 from tenor.execution.resume import Progress
 from tenor.models.chat import open_chat
@@ -23,7 +23,7 @@ from tenor.models.encoders import feeding_threads
 from tenor.models.hardware import Hardware
 from tenor.recommenders import format
 from tenor.recommenders.conversation import phrased
-from tenor.recommenders.evaluation import evaluated
+from tenor.recommenders.evaluation import evaluated, split_at
 from tenor.recommenders.events import Events, numbered
 from tenor.recommenders.fitting import fit
 from tenor.recommenders.lists import USERS_A_BATCH, Request, lists
@@ -66,6 +66,9 @@ class Fitted(ABC):
         items: Source | None = None,
         context: str | Sequence[str] = (),
         analysis: Any = None,
+        count: str | None = None,
+        event: str | None = None,
+        repeats: bool | None = None,
         workers: int | None = None,
         **columns: Any,
     ) -> Self:
@@ -78,9 +81,13 @@ class Fitted(ABC):
             items: A table of the items' titles, descriptions and attributes.
             context: Columns such as time or place.
             analysis: An analysis of the same reviews, or its folder.
+            count: The column of quantities or counts, or "none"; by default found by its name.
+            event: The column of event types, likewise.
+            repeats: Whether lists may hold what was chosen before; by default if people do that.
             workers: How many cores to use; by default all.
             **columns: Passed to `tenor.read`.
         """
+        columns |= {"count": count, "event": event, "repeats": repeats}
         events, catalogue, reading = read_events(source, items, _ids(context), **columns)
         if out is not None:
             with storage.claim(Path(out), format.KIND) as output:
@@ -103,6 +110,10 @@ class Fitted(ABC):
         items: Source | None = None,
         context: str | Sequence[str] = (),
         analysis: Any = None,
+        count: str | None = None,
+        event: str | None = None,
+        repeats: bool | None = None,
+        split: Day | None = None,
         seed: int = 0,
         workers: int | None = None,
         **columns: Any,
@@ -116,11 +127,16 @@ class Fitted(ABC):
             items: A table of the items' titles, descriptions and attributes.
             context: Columns such as time or place.
             analysis: An analysis of the same reviews, or its folder.
+            count: The column of quantities or counts, or "none"; by default found by its name.
+            event: The column of event types, likewise.
+            repeats: Whether lists may hold what was chosen before; by default if people do that.
+            split: Fit on what came before this day, month or year, and score each user's next like.
             seed: For breaking ties in time.
             workers: How many cores to use; by default all.
             **columns: Passed to `tenor.read`.
         """
         check_at_least(1, k=k)
+        columns |= {"count": count, "event": event, "repeats": repeats}
         events, catalogue, reading = read_events(source, items, _ids(context), **columns)
 
         def fitted_on(rest: Events, name: str) -> Model:
@@ -129,7 +145,8 @@ class Fitted(ABC):
             )
             return fit(rest, catalogue, name, praise, Hardware(workers).workers)
 
-        return storage.as_json(evaluated(reading, *events.without_last(seed), method, k, fitted_on))
+        parts = events.without_last(seed) if split is None else split_at(events, split, seed)
+        return storage.as_json(evaluated(reading, *parts, method, k, fitted_on))
 
     def save(self, folder: Folder) -> None:
         """Save it in `folder`."""
@@ -186,7 +203,7 @@ class Fitted(ABC):
             model.diversity if diversity is None else diversity,
             allowed,
             self._lifts(context),
-            wanted(model, want, allowed) if want is not None else None,
+            wanted(model, want, allowed, hardware) if want is not None else None,
         )
         latest = model.catalogue.places(_ids(liked)) if _ids(liked) else None
         names = pl.Series("user", _ids(users) if users is not None else [None], pl.String)

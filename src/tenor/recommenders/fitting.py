@@ -15,7 +15,7 @@ from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.model import Model, Scorer
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
-from tenor.recommenders.signals import Content, Factors, LikeUsers, Signal
+from tenor.recommenders.signals import Again, Content, Factors, LikeUsers, Signal
 from tenor.stats import Numbers
 from tenor.stats.matrices import nearest_rows, pruned, unit_rows, with_values
 from tenor.stats.vectors import unit
@@ -28,6 +28,7 @@ _STARTS = {
     "sequence_recent": 3,
     "als": 1.5,
     "content": 4,
+    "again": 3,
 }
 _PRIOR_STARTS = {"popular": 0.3, "trending": 0.3}
 METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "popular")
@@ -43,12 +44,15 @@ def fit(
     events: Events, catalogue: Catalogue, method: str, opinions: pl.DataFrame | None, workers: int
 ) -> Model:
     check_choice("method", method, METHODS)
-    if not events.histories.values.any():
-        raise InputError("Every rating is low, so there is nothing to recommend. Check --rating.")
+    if not events.histories.has_likes.any():
+        raise InputError(
+            "Every rating is low, or everything was taken back, so there is nothing to recommend."
+            " Check --rating, --count and --event."
+        )
     texts = text_vectors(events, catalogue)
     if method == "blend":
         rest, held_out = events.without_last(0, _VALIDATED_USERS)
-        rest = rest if rest.histories.values.any() else events
+        rest = rest if rest.histories.has_likes.any() else events
         trial = _scorer(rest, text_vectors(rest, catalogue), method, opinions, workers)
         weights = blend_weights(trial, rest.histories, held_out)
         scorer = (
@@ -122,6 +126,8 @@ def _scorer(
             "--method content needs text that items share: reviews, or a table in --items."
         )
     signals = {name: each for name, each in signals.items() if wanted(name.partition("_")[0])}
+    if events.repeats:
+        signals["again"] = Again.fit(events.histories)
     # Alone, a method leaves popularity only the ties to break.
     weights = {name: float(_STARTS.get(name, 1)) for name in signals}
     weights |= (
@@ -129,19 +135,20 @@ def _scorer(
         if wanted()
         else {"popular": 1 if method == "popular" else 1e-4, "trending": 0}
     )
+    weights |= {"again": 0} if events.repeats and not wanted() else {}
     praise = None if opinions is None else Praise.of(opinions, events)
     return Scorer(signals, _popularity(events), praise, weights | ({"praise": 1} if praise else {}))
 
 
 def _popularity(events: Events) -> dict[str, Numbers]:
-    items, values = events.table["item"].to_numpy(), events.table["value"].to_numpy()
-    moments = events.table["moment"].to_numpy()
+    items, values = events.histories.items, events.histories.values.clip(0)
+    moments = events.pairs["moment"].to_numpy()
     # Halved for each fifth of all events that came later.
     marks = np.quantile(
         moments[:: 1 + len(moments) // 100_000], np.linspace(0, 1, 101), method="lower"
     )
     lately = values * 0.5 ** ((100 - marks.searchsorted(moments)) / 20)
-    ever = np.bincount(events.histories.items, events.histories.values, len(events.items))
+    ever = np.bincount(items, values, len(events.items))
     return {
         "popular": np.log1p(ever).astype("f4"),
         "trending": np.log1p(np.bincount(items, lately, len(ever))).astype("f4"),
@@ -168,7 +175,9 @@ def _context_lifts(events: Events) -> dict[str, dict[str, Numbers]]:
     """How much more each item is liked in a context than its likes overall would suggest."""
 
     def likes(rows: pl.DataFrame) -> Numbers:
-        return np.bincount(rows["item"].to_numpy(), rows["value"].to_numpy(), len(events.items))
+        return np.bincount(
+            rows["item"].to_numpy(), rows["value"].clip(0).to_numpy(), len(events.items)
+        )
 
     lifts: dict[str, dict[str, Numbers]] = {}
     for column in (name for name in events.table.columns if name.startswith("context:")):

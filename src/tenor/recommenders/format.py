@@ -11,7 +11,7 @@ from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.model import Model, Scorer
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
-from tenor.recommenders.signals import Content, Factors, LikeUsers
+from tenor.recommenders.signals import Again, Content, Factors, LikeUsers
 from tenor.recommenders.summary import Summary
 
 KIND = "recommender"
@@ -25,7 +25,8 @@ TYPES = (
     ),
     Tagged("Scorer", Scorer, "signals priors praise weights"),
     Tagged("Catalogue", Catalogue, "ids names attributes"),
-    Tagged("Histories", Histories, "starts items values catalogue"),
+    Tagged("Histories", Histories, "starts items values catalogue times"),
+    Tagged("Again", Again, "rates"),
     Tagged("ItemWeights", ItemWeights, "weights decay"),
     Tagged("Factors", Factors, "vectors penalty"),
     Tagged("LikeUsers", LikeUsers, "likes"),
@@ -33,7 +34,8 @@ TYPES = (
     Tagged("Praise", Praise, "themes mentions praising judging quotes"),
     Tagged("Ratings", Ratings, "columns context_values values"),
 )
-UPGRADES: storage.Upgrades = {}
+# Version 1 had no `times`, which may be missing.
+UPGRADES: storage.Upgrades = {1: lambda saved: saved}
 
 
 def save(model: Model, summary: Summary, folder: Path) -> None:

@@ -67,6 +67,8 @@ def what_follows(histories: Histories) -> sparse.csr_array:
     counts = sparse.csr_array((size, size), dtype=np.float32)
     for step in range(1, _NEXT_STEPS + 1):
         [later] = np.nonzero(histories.owners[step:] == histories.owners[:-step])
+        # What was taken back or disliked leads nowhere, and nothing leads to it.
+        later = later[(histories.values[later] >= 0) & (histories.values[later + step] >= 0)]
         values = (0.5 + histories.values[later]) * np.float32(_NEXT_DECAY**step)
         cells = histories.items[later + step], histories.items[later]
         counts += sparse.csr_array((values, cells), (size, size))

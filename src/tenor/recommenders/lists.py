@@ -6,6 +6,7 @@ import numpy as np
 
 from tenor.recommenders.events import Histories
 from tenor.recommenders.model import Model
+from tenor.recommenders.needs import Wanted
 from tenor.stats import Numbers
 from tenor.stats.matrices import top_columns
 
@@ -21,7 +22,7 @@ class Request:
     allowed: Numbers | None = None
     # What a context or a need adds to each item's score, under the words that tell of it.
     lifts: dict[str, Numbers] = field(default_factory=dict)
-    want: tuple[Numbers, list[str | None]] | None = None  # each item's lift, and its best sentence
+    want: Wanted | None = None
 
 
 def lists(
@@ -50,11 +51,11 @@ def _shortlists(
     if model.stand_ins is not None:
         new = np.flatnonzero(np.diff(model.stand_ins.indptr))
         scores[:, new] += (model.stand_ins[new] @ scores.T).T
-    for lift in [*request.lifts.values(), *([request.want[0]] if request.want else [])]:
+    for lift in [*request.lifts.values(), *([request.want.lift] if request.want else [])]:
         scores += lift
     if request.allowed is not None:
         scores[:, ~request.allowed] = -np.inf
-    scores[histories.owners, histories.items] = -np.inf
+    scores[model.scorer.ruled_out(histories)] = -np.inf
     items = np.sort(top_columns(scores, count))
     return items, np.take_along_axis(scores, items, 1)
 

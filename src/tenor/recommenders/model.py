@@ -9,11 +9,11 @@ import polars as pl
 from scipy import sparse
 
 from tenor.recommenders.catalogue import Catalogue
-from tenor.recommenders.events import LIKE, Histories
+from tenor.recommenders.events import Histories, is_like
 from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
-from tenor.recommenders.signals import LikeUsers, Signal
+from tenor.recommenders.signals import Again, LikeUsers, Signal
 from tenor.stats import Numbers
 from tenor.stats.matrices import row_of_each, with_values
 
@@ -66,6 +66,13 @@ class Scorer:
             total.ravel()[cells] += part.data
         return total
 
+    def ruled_out(self, histories: Histories) -> tuple[Numbers, Numbers]:
+        """The user and the item of each entry that no list may hold."""
+        if isinstance(again := self.signals.get("again"), Again):
+            is_out = again.strengths(histories) == 0
+            return histories.owners[is_out], histories.items[is_out]
+        return histories.owners, histories.items
+
     def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
         """What each entry of the histories adds to the score of each of its user's chosen items."""
         total = np.zeros((len(histories.items), chosen.shape[1]), np.float32)
@@ -103,7 +110,7 @@ class Model:
     @cached_property
     def fans(self) -> Numbers:
         """How many people liked each item."""
-        liked = self.histories.items[self.histories.values == LIKE]
+        liked = self.histories.items[is_like(self.histories.values)]
         return np.bincount(liked, minlength=self.histories.catalogue)
 
     @cached_property

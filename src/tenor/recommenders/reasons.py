@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from tenor.recommenders.events import LIKE, Histories
+from tenor.recommenders.events import Histories, is_like
 from tenor.recommenders.lists import Request
 from tenor.recommenders.model import Model
 from tenor.stats import Numbers
@@ -22,7 +22,7 @@ def reasons(
     shares, items, k = model.scorer.shares(histories, chosen), chosen.ravel(), chosen.shape[1]
     prior = model.scorer.prior
     entries = _strongest_entries(
-        np.where((histories.values == LIKE)[:, None], shares, shares * 1e-3), histories
+        np.where(is_like(histories.values)[:, None], shares, shares * 1e-3), histories
     ).ravel()
     personal = histories.totals(shares).ravel()
     is_personal = (entries >= 0) & (personal > (0.2 * (prior[items] - prior.mean())).clip(1e-6))
@@ -33,7 +33,8 @@ def reasons(
         {
             "is_personal": is_personal,
             "name": model.catalogue.names.gather(source),
-            "is_like": value == LIKE,
+            "is_like": is_like(value),
+            "times": _times(histories, chosen),
             "fans": model.fans[items],
             "is_new": model.is_new[items],
             "has_likes": np.repeat(histories.has_likes, k),
@@ -58,7 +59,11 @@ def reasons(
         + pl.col("name")
     )
     main = (
-        pl.when("is_new", pl.lit(entries >= 0))
+        pl.when(pl.col("times") > 1)
+        .then(pl.format("you have chosen it {} times", "times"))
+        .when(times=1)
+        .then(pl.lit("you have chosen it before"))
+        .when("is_new", pl.lit(entries >= 0))
         .then(because + ", and this new item is described like it")
         .when("is_personal")
         .then(because)
@@ -70,10 +75,10 @@ def reasons(
     )
     parts: list[pl.Expr | pl.Series] = [main]
     if request.want:
-        said = pl.Series(request.want[1], dtype=pl.String).gather(items)
+        said = pl.Series([request.want.reason(item) for item in items.tolist()], dtype=pl.String)
         parts = [
-            "fits what you want: “" + said + "”",
-            pl.when(pl.col("is_personal") | said.is_null()).then(main),
+            said,
+            pl.when(pl.col("is_personal") | pl.lit(request.want.lift[items] == 0)).then(main),
         ]
     for words, lift in request.lifts.items():
         parts.append(
@@ -85,6 +90,14 @@ def reasons(
         pairs = zip(np.repeat(users, k).tolist(), items.tolist(), strict=True)
         parts.append(pl.Series([praise.reason(*pair) for pair in pairs], dtype=pl.String))
     return table.select(reason=pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series()
+
+
+def _times(histories: Histories, chosen: Numbers) -> Numbers:
+    """How often each user has chosen each of their items before."""
+    if histories.times is None:
+        return np.zeros(chosen.size, np.int32)
+    is_itself = chosen[histories.owners] == histories.items[:, None]
+    return histories.totals(is_itself * histories.times[:, None]).ravel().astype(np.int32)
 
 
 def _strongest_entries(shares: Numbers, histories: Histories) -> Numbers:

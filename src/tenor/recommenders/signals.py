@@ -1,4 +1,4 @@
-"""The other scores that a history gives each item: by factors, by like users, and by text."""
+"""The other scores that a history gives each item: by factors, like users, text and habit."""
 
 import warnings
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from tenor.stats.matrices import nearest_rows
 _FACTORS, _ITERATIONS, _CONFIDENCE = 32, 10, 3.0
 _LIKE_USERS = 60
 _USERS_TOGETHER = 8
+_HARDLY_EVER = 0.05
 
 
 class Signal(Protocol):
@@ -125,3 +126,35 @@ class Content:
             own = k * (histories.owners[entries, None] - first) + np.arange(k)
             found[entries] = np.take_along_axis(cosines.toarray(), own, 1)
         return found * histories.weighted(self.decay).data[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Again:
+    """How often the user has chosen the item before."""
+
+    rates: Numbers
+    """For each item, the share of those who chose it that did so again."""
+
+    @classmethod
+    def fit(cls, histories: Histories) -> "Again":
+        assert histories.times is not None
+        once, again = (
+            np.bincount(histories.items, histories.times > least, histories.catalogue)
+            for least in (0, 1)
+        )
+        usual = again.sum() / max(once.sum(), 1)
+        return cls(((again + 2 * usual) / (once + 2)).astype(np.float32))
+
+    def strengths(self, histories: Histories) -> Numbers:
+        """For each entry. It is 0 for what was disliked, or is hardly ever chosen twice."""
+        assert histories.times is not None
+        rates = self.rates[histories.items]
+        is_open = (histories.values > 0) & ((histories.times > 1) | (rates >= _HARDLY_EVER))
+        return (is_open * histories.times * rates).astype(np.float32)
+
+    def scores(self, histories: Histories) -> Numbers:
+        return histories.matrix(np.log1p(self.strengths(histories))).toarray()
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        is_itself = chosen[histories.owners] == histories.items[:, None]
+        return is_itself * np.log1p(self.strengths(histories))[:, None]

@@ -65,6 +65,7 @@ class Prediction(Row):
     row: int
     label: str | None
     probability: float | None
+    unfamiliar: bool | None
 
 
 class Predictions(BaseModel):
