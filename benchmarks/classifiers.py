@@ -106,6 +106,30 @@ def eight_shots(data, _):
     )
 
 
+def unfamiliar(data, _):
+    """No out-of-scope row is trained on."""
+    import polars as pl
+
+    import tenor
+
+    train, test = (rows_of(data / "clinc150" / part) for part in ("train", "test"))
+    held = {_key(row["text"]) for row in test}
+    rows = [(r["text"], *r["codes"]) for r in train if r["codes"] and _key(r["text"]) not in held]
+    truth = pl.Series([next(iter(row["codes"]), None) for row in test])
+    for method in ("auto", "tfidf"):
+        model = tenor.train(pl.DataFrame(rows, ["text", "label"], orient="row"), method=method)
+        found = tenor.predict(model, [row["text"] for row in test])
+        inside, outside = found.filter(truth.is_not_null()), found.filter(truth.is_null())
+        chosen = [each["name"] for each in model.summary["tried"] if each["chosen"]]
+        is_right = inside["label"] == truth.drop_nulls()
+        yield (
+            f"{method} {chosen}: {is_right.mean():.1%} right in scope, and"
+            f" {(is_right & ~inside['unfamiliar']).mean():.1%} right and not flagged; flags"
+            f" {inside['unfamiliar'].mean():.1%} in scope,"
+            f" {outside['unfamiliar'].mean():.1%} outside"
+        )
+
+
 def freezing(data, work):
     import tenor
 
@@ -153,4 +177,6 @@ def trainer(data, _):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, banking77, sst2, imdb, deceptive, eight_shots, freezing, mrpc, trainer)
+    run_parts(
+        __doc__, banking77, sst2, imdb, deceptive, eight_shots, unfamiliar, freezing, mrpc, trainer
+    )

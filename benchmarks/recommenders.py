@@ -1,19 +1,22 @@
-"""The recommender beside implicit and LensKit.
+"""The recommender beside implicit, LensKit and SASRec.
 
 python -m benchmarks.recommenders --data DIR [--only PART...] [--work DIR]
 """
-
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 import tenor
-from benchmarks.recommender_peers import implicit_als, lenskit_lists
+from benchmarks.recommender_peers import implicit_als, lenskit_ease, sasrec
 from benchmarks.runs import alone, run_parts, timed
 from tenor.recommenders.reading import read_events
 
-ALS_SETTINGS = (8, 0.1, 1), (16, 0.1, 1), (16, 10, 5), (32, 20, 2), (32, 0.1, 1), (64, 50, 20)
+WANTS = (
+    "cheap; waterproof; quiet; lightweight; good for beginners; sturdy; easy to set up; warm tone;"
+    " good for travel; long-lasting; comfortable; accurate; small; good for recording vocals;"
+    " battery powered; made of metal; loud; suitable for children; easy to read in the dark;"
+    " wireless"
+).split("; ")
 
 
 def _sets(data):
@@ -26,44 +29,78 @@ def _ndcg(lists, truth):
     return float(((lists == truth[:, None]) @ (1 / np.log2(np.arange(2, 12)))).mean())
 
 
-def _peer_ndcg(peer, splits):
-    return np.mean(
-        [_ndcg(peer(table, shape, users), truth) for table, shape, users, truth in splits]
-    )
+def _best_setting(peer, splits):
+    found = {}
+    for *given, truth in splits:
+        for setting, lists in peer(*given):
+            found.setdefault(setting, []).append(_ndcg(lists, truth))
+    return max((round(float(np.mean(each)), 4), setting) for setting, each in found.items())
 
 
 def ranking(data, _):
-    """Each user's last item, over five tie-breaks. ALS counts at its best on this very test."""
-    peers = {
-        f"implicit ALS {s}": partial(implicit_als, factors=s[0], penalty=s[1], alpha=s[2])
-        for s in ALS_SETTINGS
-    }
-    peers |= {
-        f"LensKit {name}": partial(lenskit_lists, name=name) for name in ("EASE", "item neighbours")
-    }
+    """Each user's last item, over five tie-breaks."""
     for name, file, items in _sets(data):
         runs = [
             tenor.Recommender.evaluate(file, items=items, seed=seed)["methods"] for seed in range(5)
         ]
         for method in runs[0]:
-            yield f"{name}, tenor {method}: " + str(
-                {
-                    key: round(float(np.mean([run[method][key] for run in runs])), 4)
-                    for key in runs[0][method]
-                }
-            )
+            means = pl.DataFrame([run[method] for run in runs]).mean().select(pl.all().round(4))
+            yield f"{name}, tenor {method}: {means.row(0, named=True)}"
+
+
+def peers(data, _):
+    """On the same splits. Each counts at the setting that is best on this very test."""
+    for name, file, _items in _sets(data):
         events, splits = read_events(file, None, ())[0], []
+        shape = len(events.users), len(events.items)
         for rest, held in map(events.without_last, range(5)):
-            liked = held.filter(pl.col("rating") >= 4)
-            splits.append(
-                (
-                    rest.table["user", "item"],
-                    (len(events.users), len(events.items)),
-                    *liked["user", "item"].to_numpy().T,
-                )
-            )
-        for title, peer in peers.items():
-            yield f"{name}, {title}: {alone(_peer_ndcg, peer, splits):.4f}"
+            liked = held.filter(pl.col("rating") >= 4)["user", "item"].to_numpy().T
+            splits.append((rest.pairs["user", "item", "value"], shape, *liked))
+        for peer in (implicit_als, lenskit_ease, sasrec):
+            yield f"{name}, {peer.__name__}: {alone(_best_setting, peer, splits)}"
+
+
+def _shop(seed, users=1_000, items=400):
+    """People buy more of what suits their taste, try other things once, and return some of those.
+
+    A twentieth of the items are pushed hard, and nearly always come back.
+    """
+    draw = np.random.default_rng(seed)
+    for user in range(users):
+        rows = []
+        suited = draw.choice(np.arange(items // 20, items)[user % 20 :: 20], 5, replace=False)
+        tried = np.r_[draw.integers(items, size=6), draw.integers(items // 20, size=3)]
+        bought = draw.permutation([*suited[1:], *np.setdiff1d(tried, suited)])
+        for day, item in enumerate(bought.tolist()):
+            rows.append((user, item, 2 * day, 1 + draw.poisson(4 if item in suited else 0.2)))
+            if draw.random() < (0.03 if item in suited else 0.9 if item < items // 20 else 0.3):
+                rows.append((user, item, 2 * day + 1, -rows[-1][3]))
+        yield suited[0], rows
+
+
+def counts(_, __):
+    """Each shopper has one more item that suits them, which is not in the file."""
+    found = {"used": [], "ignored": []}
+    for seed in range(5):
+        truth, parts = zip(*_shop(seed), strict=True)
+        rows = [row for part in parts for row in part]
+        table = pl.DataFrame(rows, ["user", "item", "date", "quantity"], orient="row")
+        table = table.with_columns(date=pl.date(2026, 1, 1) + pl.duration(days="date"))
+        for name, count in (("used", None), ("ignored", "none")):
+            fitted = tenor.Recommender.fit(table, count=count, repeats=False)
+            lists = fitted.recommend(range(len(truth)))["item"].cast(int).to_numpy().reshape(-1, 10)
+            found[name].append((_ndcg(lists, np.array(truth)), np.mean(lists < 20)))
+    for name, (ndcg, returned) in ((name, np.mean(each, 0)) for name, each in found.items()):
+        yield f"{name}: nDCG {ndcg:.3f}; {returned:.1%} of entries are items that nearly all return"
+
+
+def wants(data, _):
+    """Fifty reasons that claim a fit, for someone to judge."""
+    fitted = tenor.Recommender.fit(data / "amazon" / "reviews_Musical_Instruments_5.json.gz")
+    lists = pl.concat(fitted.recommend(want=w).with_columns(want=pl.lit(w)) for w in WANTS)
+    claims = lists.filter(pl.col("reason").str.starts_with("fits"))
+    yield f"{len(claims)} of {len(lists)} reasons claim a fit"
+    yield from (f"{w}: {r}" for w, r in claims.sample(50, seed=0)["want", "reason"].rows())
 
 
 def new_items(data, _):
@@ -164,4 +201,4 @@ def ten_million(_, work):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ranking, new_items, context, one_million, ten_million)
+    run_parts(__doc__, ranking, peers, counts, wants, new_items, context, one_million, ten_million)
