@@ -132,3 +132,19 @@ def test_a_need_is_said_to_be_met_only_where_a_sentence_bears_it_out():
     assert all(each.startswith("nothing was found to bear out “waterproof”") for each in others)
     reason = fitted.recommend(want="waterproof, cheap", k=1)["reason"][0]
     assert reason.startswith("fits part") and reason.endswith("bear out “cheap”")
+
+
+def test_a_visitor_gets_what_is_like_their_one_like_before_the_other_hits():
+    """Everyone takes the hits in a row, whatever else they like."""
+    hits, draw = ["cartoon 0", "thriller 0", "drama 0"], np.random.default_rng(0)
+    kinds = [each.split()[0] for each in hits]
+    rows = [
+        (user, item)
+        for user in range(150)
+        for item in [*hits, *(f"{kinds[user % 3]} {at}" for at in draw.permutation(9)[:3] + 1)]
+    ]
+    events = pl.DataFrame(rows, ["user", "item"], orient="row")
+    items = events.select("item").unique().with_columns(genre=pl.col("item").str.extract(r"(\w+)"))
+    first = tenor.Recommender.fit(events, items=items).recommend(liked=hits[0], k=5)
+    assert first["item"].str.starts_with("cartoon").sum() >= 3
+    assert set(first["reason"]) == {"because you chose cartoon 0"}

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tenor.classifiers.embeddings import Embeddings
 from tenor.classifiers.examples import Examples
 from tenor.classifiers.inputs import Floats, Texts
 from tenor.classifiers.ngrams import Keys, word_keys
 from tenor.classifiers.settings import Outcome
+from tenor.models.embedder import Embedder
 from tenor.stats.vectors import unit
 
 FLAGGED = 0.05
@@ -27,7 +27,7 @@ _WORDS, _CENTRE, _TOP = 0.3, 1.0, 1.0
 class Familiarity:
     words: Keys
     """Those that two or more training texts have."""
-    embeddings: Embeddings | None
+    embedder: Embedder | None
     centres: Floats | None
     """Of groups of like training texts, if the model embeds them anyway."""
     weights: Floats
@@ -45,10 +45,13 @@ class Familiarity:
         distinct, uses = np.unique(
             np.unique([keys, owners.astype("u8")], axis=1)[0], return_counts=True
         )
-        embeddings, vectors = outcome.embedded or (None, None)
-        centres = None if vectors is None or not len(rest) else _centres(unit(vectors[rest]))
-        made = cls(distinct[uses > 1], embeddings, centres, np.zeros(3), 0)
-        own = None if vectors is None else vectors[held]
+        embedder, centres, own = None, None, None
+        if outcome.embedded and len(rest):
+            embeddings, standardised = outcome.embedded
+            # Centring takes away what all the texts share, which is what an outsider lacks.
+            vectors = standardised * embeddings.spread + embeddings.centre
+            embedder, centres, own = embeddings.embedder, _centres(vectors[rest]), vectors[held]
+        made = cls(distinct[uses > 1], embedder, centres, np.zeros(3), 0)
         signs = made._signs(texts[held], own, outcome.scores[drawn])
         has_many = len(examples.names) >= _MANY_CLASSES and examples.targets.any(1).all()
         weights = np.array([_WORDS, _CENTRE, _TOP * has_many]) / signs.std(0).clip(0.02)
@@ -56,7 +59,7 @@ class Familiarity:
         return replace(made, weights=weights, least=float(least) - 1e-6)
 
     def flags(self, texts: Texts, scores: Floats) -> NDArray[np.bool_]:
-        vectors = self.embeddings(texts) if self.embeddings else None
+        vectors = texts.embedded(self.embedder) if self.embedder else None
         return self._signs(texts, vectors, scores) @ self.weights < self.least
 
     def _signs(self, texts: Texts, vectors: Floats | None, scores: Floats) -> Floats:
@@ -66,7 +69,7 @@ class Familiarity:
         known = np.bincount(records, np.isin(keys, self.words), count)
         nearest = np.zeros(count)
         if vectors is not None and self.centres is not None:
-            nearest = (unit(vectors) @ self.centres.T.astype(np.float32)).max(1)
+            nearest = (vectors @ self.centres.T.astype(np.float32)).max(1)
         shares = known / np.bincount(records, minlength=count).clip(1)
         return np.column_stack([shares, nearest, scores.max(1)])
 

@@ -24,7 +24,7 @@ KIND = "classifier"
 FILES = (packing.STRUCTURE, packing.ARRAYS, "summary.json", "report.html")
 TYPES = (
     Tagged("Model", Model, "scorer scale bias noise labels multi pair familiarity"),
-    Tagged("Familiarity", Familiarity, "words embeddings centres weights least"),
+    Tagged("Familiarity", Familiarity, "words embedder centres weights least"),
     Tagged("Linear", Linear, "features weights bias"),
     Tagged("NGrams", NGrams, "of_characters sizes keys idf"),
     Tagged("Lexicon", Lexicon, "words values"),

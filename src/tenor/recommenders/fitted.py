@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -31,13 +31,13 @@ from tenor.recommenders.model import Model
 from tenor.recommenders.needs import wanted
 from tenor.recommenders.reading import context_values, read_events, user_and_item
 from tenor.recommenders.reasons import reasons
-from tenor.recommenders.similarity import fans_of, most_alike
+from tenor.recommenders.similarity import fans_of, likeness, most_alike
 from tenor.recommenders.summary import Evaluation, Summary
 from tenor.stats import Numbers
 
 Folder = str | os.PathLike[str]
 Ids = str | int | Sequence[str | int]
-_LEAST_SHORTLIST = 20
+_LEAST_SHORTLIST, _LIKENESS = 20, 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -280,7 +280,13 @@ class Fitted(ABC):
         self, names: pl.Series, users: Numbers, latest: Numbers | None, request: Request
     ) -> pl.DataFrame:
         histories = self.model.histories[users]
-        histories = histories if latest is None else histories.after(latest)
+        if latest is not None:
+            histories = histories.after(latest)
+            if self.summary["method"] == "blend":
+                # The blend predicts what comes next, which after one hit is any other hit.
+                strength = _LIKENESS / len(histories.items) ** 0.5
+                alike = strength * likeness(self.model, self._fans, latest)
+                request = replace(request, alike=alike)
         items, scores = lists(self.model, users, histories, request)
         table = {
             "user": names.gather(np.repeat(np.arange(len(names)), items.shape[1])),

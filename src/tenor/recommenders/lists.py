@@ -23,6 +23,8 @@ class Request:
     # What a context or a need adds to each item's score, under the words that tell of it.
     lifts: dict[str, Numbers] = field(default_factory=dict)
     want: Wanted | None = None
+    # What each of the items that were just named as likes adds to each item's score.
+    alike: Numbers | None = None
 
 
 def lists(
@@ -48,6 +50,8 @@ def _shortlists(
     model: Model, users: Numbers, histories: Histories, request: Request, count: int
 ) -> tuple[Numbers, Numbers]:
     scores = model.scorer.scores(users, histories)
+    if request.alike is not None:
+        scores += request.alike.sum(0)
     if model.stand_ins is not None:
         new = np.flatnonzero(np.diff(model.stand_ins.indptr))
         scores[:, new] += (model.stand_ins[new] @ scores.T).T

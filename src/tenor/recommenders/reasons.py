@@ -20,6 +20,8 @@ def reasons(
 ) -> pl.Series:
     """For each user's each item in turn."""
     shares, items, k = model.scorer.shares(histories, chosen), chosen.ravel(), chosen.shape[1]
+    if request.alike is not None:
+        shares[: len(request.alike)] += request.alike[:, chosen[0]]
     prior = model.scorer.prior
     entries = _strongest_entries(
         np.where(is_like(histories.values)[:, None], shares, shares * 1e-3), histories
