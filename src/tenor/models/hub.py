@@ -71,11 +71,8 @@ class HubModel:
 
     def optional_file(self, filename: str) -> Path | None:
         if self.is_folder:
-            return (
-                path
-                if (path := DELIVERED.get(self.revision, Path(self.name)) / filename).is_file()
-                else None
-            )
+            local = DELIVERED.get(self.revision, Path(self.name)) / filename
+            return local if local.is_file() else None
         from huggingface_hub import try_to_load_from_cache
 
         if known := try_to_load_from_cache(self.name, filename, revision=self.revision):
