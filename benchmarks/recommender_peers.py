@@ -11,8 +11,8 @@ import polars as pl
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-ALS_SETTINGS = (8, 0.1, 1), (16, 0.1, 1), (16, 10, 5), (32, 20, 2), (32, 0.1, 1), (64, 50, 20)
-DECAYS = 1, 0.95, 0.85, 0.7
+ALS_SETTINGS = (16, 0.1, 1), (16, 10, 5), (32, 20, 2), (32, 0.1, 1), (64, 50, 20), (128, 100, 20)
+DECAYS = 1, 0.95, 0.85, 0.7, 0.5
 
 
 def _matrix(table, shape=None):
@@ -62,7 +62,7 @@ def lenskit_ease(table, shape, users):
     from lenskit.data import from_interactions_df
     from lenskit.knn.ease import EASEScorer
 
-    for (view, own), penalty in product(_views(table), (30, 100, 300, 1000)):
+    for (view, own), penalty in product(_views(table), (30, 100, 300, 1000, 3000)):
         pairs = _recent(own, 1).select(user_id="user", item_id="item").unique()
         (model := EASEScorer(regularization=penalty)).train(from_interactions_df(pairs.to_pandas()))
         known = model.items.ids()

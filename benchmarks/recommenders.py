@@ -3,6 +3,8 @@
 python -m benchmarks.recommenders --data DIR [--only PART...] [--work DIR]
 """
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 
@@ -60,16 +62,16 @@ def peers(data, _):
             yield f"{name}, {peer.__name__}: {alone(_best_setting, peer, splits)}"
 
 
-def _shop(seed, users=1_000, items=400):
+def _shop(seed, pushed, users=1_000, items=400):
     """People buy more of what suits their taste, try other things once, and return some of those.
 
-    A twentieth of the items are pushed hard, and nearly always come back.
+    A twentieth of the items nearly always come back, and each shopper is sold `pushed` of those.
     """
     draw = np.random.default_rng(seed)
     for user in range(users):
         rows = []
         suited = draw.choice(np.arange(items // 20, items)[user % 20 :: 20], 5, replace=False)
-        tried = np.r_[draw.integers(items, size=6), draw.integers(items // 20, size=3)]
+        tried = np.r_[draw.integers(items, size=6), draw.integers(items // 20, size=pushed)]
         bought = draw.permutation([*suited[1:], *np.setdiff1d(tried, suited)])
         for day, item in enumerate(bought.tolist()):
             rows.append((user, item, 2 * day, 1 + draw.poisson(4 if item in suited else 0.2)))
@@ -80,18 +82,18 @@ def _shop(seed, users=1_000, items=400):
 
 def counts(_, __):
     """Each shopper has one more item that suits them, which is not in the file."""
-    found = {"used": [], "ignored": []}
-    for seed in range(5):
-        truth, parts = zip(*_shop(seed), strict=True)
-        rows = [row for part in parts for row in part]
-        table = pl.DataFrame(rows, ["user", "item", "date", "quantity"], orient="row")
-        table = table.with_columns(date=pl.date(2026, 1, 1) + pl.duration(days="date"))
-        for name, count in (("used", None), ("ignored", "none")):
+    for pushed, (name, count) in product((0, 3), (("used", None), ("ignored", "none"))):
+        found = []
+        for seed in range(5):
+            truth, parts = zip(*_shop(seed, pushed), strict=True)
+            rows = [row for part in parts for row in part]
+            table = pl.DataFrame(rows, ["user", "item", "date", "quantity"], orient="row")
+            table = table.with_columns(date=pl.date(2026, 1, 1) + pl.duration(days="date"))
             fitted = tenor.Recommender.fit(table, count=count, repeats=False)
             lists = fitted.recommend(range(len(truth)))["item"].cast(int).to_numpy().reshape(-1, 10)
-            found[name].append((_ndcg(lists, np.array(truth)), np.mean(lists < 20)))
-    for name, (ndcg, returned) in ((name, np.mean(each, 0)) for name, each in found.items()):
-        yield f"{name}: nDCG {ndcg:.3f}; {returned:.1%} of entries are items that nearly all return"
+            found.append((_ndcg(lists, np.array(truth)), np.mean(lists < 20)))
+        ndcg, returned = np.mean(found, 0)
+        yield f"{pushed} pushed, {name}: nDCG {ndcg:.3f}; {returned:.1%} of entries are such items"
 
 
 def wants(data, _):

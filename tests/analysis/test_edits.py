@@ -145,7 +145,7 @@ def test_corrections_of_format_1_become_edits(tmp_path):
     assert analysis.reviews["sentiment"][opinion["row"]] == "mixed"
     analysis.undo()
     analysis.undo()
-    assert json.loads((folder / "tenor.json").read_bytes())["format_version"] == 5
+    assert json.loads((folder / "tenor.json").read_bytes())["format_version"] == 6
     for name in ("reviews", "opinions", "sentences", "comparison", "suspects", "theme_terms"):
         assert_frame_equal(getattr(tenor.load(folder), name), getattr(old, name))
 

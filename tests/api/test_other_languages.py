@@ -28,7 +28,8 @@ def test_a_want_in_english_finds_what_is_said_in_german():
     rows = [(user, item, 5, text) for user in "uvw" for item, text in said.items()]
     table = pl.DataFrame(rows, ["user", "item", "rating", "review"], orient="row")
     fitted = tenor.Recommender.fit(table)
-    assert "sehr leise" in fitted.recommend(want="quiet", k=1)["reason"][0]
+    reason = fitted.recommend(want="quiet", k=1)["reason"][0]
+    assert reason.startswith("comes closest to what you want: “Das Gerät ist sehr leise.”")
 
 
 @pytest.mark.parametrize("method", ["encoder", "knn"])

@@ -395,11 +395,14 @@ def test_accuracy_is_given_against_the_share_answered(noisy):
 @pytest.mark.parametrize("method", ["encoder", "tfidf"])
 def test_about_a_twentieth_of_like_texts_is_unfamiliar_and_most_others_are(example_file, method):
     reviews = pl.read_csv(example_file).select(text="review", label="product")
-    reviews = reviews.sample(fraction=1, shuffle=True, seed=0)
-    model = tenor.train(reviews[:220], method=method)
     others = ["Who won the cup final?", "Translate goodbye into Welsh", "Book me a train to Leeds"]
-    assert tenor.predict(model, reviews[220:])["unfamiliar"].mean() < 0.12
-    assert tenor.predict(model, others)["unfamiliar"].mean() > 0.6
+    flagged, caught = [], []
+    for seed in range(5):
+        shuffled = reviews.sample(fraction=1, shuffle=True, seed=seed)
+        model = tenor.train(shuffled[:220], method=method)
+        flagged.extend(tenor.predict(model, shuffled[220:])["unfamiliar"])
+        caught.extend(tenor.predict(model, others)["unfamiliar"])
+    assert 0.02 < np.mean(flagged) < 0.08 and np.mean(caught) > 0.6
 
 
 def test_the_top_labels_come_in_order(tickets):

@@ -50,9 +50,8 @@ def test_a_classifier_and_its_encoders_folder_reach_the_workers(
     for path in folder.iterdir():
         path.rename(tmp_path / path.name)
     # The sender alone can now find the files.
-    monkeypatch.setattr(
-        "tenor.models.hub.model_files", lambda _: [p for p in tmp_path.iterdir() if p.is_file()]
-    )
+    moved = {path.name: path for path in tmp_path.iterdir() if path.is_file()}
+    monkeypatch.setattr("tenor.models.hub.model_files", lambda _: moved)
     assert tenor.predict(model, tickets, cluster=cluster.scheduler_address).equals(here)
 
 

@@ -16,7 +16,7 @@ TEXTS = [
         "{} is useless.",
         "Terrible service {}",
         "Please send the refund to {} today.",
-        "Lovely and quiet, ask for a demo at {} any time.",
+        "It is lovely and quiet, ask for a demo at {} any time.",
     )
 ]
 
@@ -54,5 +54,5 @@ def test_a_recommender_keeps_and_quotes_masked_sentences(tmp_path):
     table = pl.DataFrame(rows, ["user", "item", "rating", "review"], orient="row")
     fitted = tenor.Recommender.fit(table, tmp_path, analysis=tenor.analyze(table))
     assert traces(tmp_path, "model.json", "tenor.json") == [[]] * 2
-    reasons = " ".join(fitted.recommend(want="a demo")["reason"])
+    reasons = " ".join(fitted.recommend(want="quiet")["reason"])
     assert "demo at [" in reasons and not TRACES.search(reasons)

@@ -250,3 +250,21 @@ def test_prices_in_other_notations_and_a_constant_column(events):
     fitted = Recommender.fit(events.drop("text"), items=items)
     assert ids.filter(fitted.model.catalogue.meeting(["price<100"])).to_list() == ["g1"]
     assert "content" not in fitted.summary["weights"]
+
+
+def test_steps_reach_items_of_the_next_kind_that_nobody_chose_in_a_row():
+    from scipy import sparse
+
+    from tenor.recommenders.events import Histories
+    from tenor.recommenders.signals import Steps
+
+    kinds = np.arange(400) // 20
+    is_next = kinds[:, None] + 1 == kinds
+    seen = is_next & (np.random.default_rng(0).random(is_next.shape) < 0.5)
+    steps = Steps.fit(sparse.csr_array(seen.astype("f4")), 0.7)
+    history = Histories(np.array([0, 2]), np.array([0, 1]), np.ones(2, "f4"), 400)
+    [scores], unseen = steps.scores(history), ~seen[0] & ~seen[1]
+    assert scores[is_next[0] & unseen].min() > scores[~is_next[0]].max()
+    shares = steps.shares(history, np.array([[20, 21, 99]]))
+    assert np.allclose(shares.sum(0), scores[[20, 21, 99]], atol=1e-5)
+    assert Steps.fit(sparse.csr_array((400, 400), dtype="f4"), 0.7) is None

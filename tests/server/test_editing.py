@@ -56,7 +56,8 @@ def test_exported_themes_give_the_merged_counts_here_and_in_a_new_folder(
     for folder in tmp_path / "new", copy:
         themes = tenor.analyze(example_file, folder, themes=tmp_path / "themes.csv").themes
         counts = {each["theme"]: (each["negative"], each["positive"]) for each in themes.to_dicts()}
-        for each in (each for each in findings if each["theme"] in ("Merged", first)):
+        assert {"Merged", first} <= {each["theme"] for each in findings}
+        for each in findings:
             assert counts[each["theme"]] == (each["negative"], each["positive"])
 
 

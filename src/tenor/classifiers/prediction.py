@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tenor import __version__, storage
+from tenor import storage
 from tenor.classifiers import prompting, zero_shot
 from tenor.classifiers.labelling import (
     ModelSource,
@@ -95,8 +95,7 @@ def predict(
         on_read(corpus)
         digest = None
         if isinstance(model, str | os.PathLike):
-            # Another release may save other columns.
-            digest = storage.digest(Path(model, storage.MANIFEST)) + __version__
+            digest = storage.digest(Path(model, storage.MANIFEST))
         with _resumed(work, digest) as saved:
             found = chances_of(
                 trained, *inputs_with_rows(trained, corpus), hardware, progress, saved

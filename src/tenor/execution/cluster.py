@@ -35,8 +35,7 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc,unused-ignore]
         named = (hub.HubModel(**each) for each in packing.models_in(model))
         self.folders = {
             each.revision: {
-                path.relative_to(each.name).as_posix(): path.read_bytes()
-                for path in hub.model_files(Path(each.name))
+                name: path.read_bytes() for name, path in hub.model_files(Path(each.name)).items()
             }
             for each in named
             if each.is_folder

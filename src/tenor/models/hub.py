@@ -37,7 +37,8 @@ class HubModel:
         if (folder := Path(name)).is_dir():
             if not (folder / "config.json").is_file():
                 raise InputError(f"{folder} is not a model's folder: it has no config.json.")
-            content = hashlib.sha256("".join(map(digest, model_files(folder))).encode()).hexdigest()
+            digests = "".join(map(digest, model_files(folder).values()))
+            content = hashlib.sha256(digests.encode()).hexdigest()
             return cls(str(folder.resolve()), content)
         from huggingface_hub import try_to_load_from_cache
 
@@ -120,9 +121,11 @@ class HubModel:
             raise damaged(self.name, error) from error
 
 
-def model_files(folder: Path) -> list[Path]:
-    paths = [*folder.iterdir(), *folder.glob("*Dense/*")]
-    return sorted(path for path in paths if path.suffix in (".json", ".safetensors"))
+def model_files(folder: Path) -> dict[str, Path]:
+    """By their names within the folder."""
+    paths = sorted([*folder.iterdir(), *folder.glob("*Dense/*")])
+    own = (path for path in paths if path.suffix in (".json", ".safetensors"))
+    return {path.relative_to(folder).as_posix(): path for path in own}
 
 
 def read_weights(path: Path, wanted: Callable[[str], bool] = bool) -> dict[str, NDArray[Any]]:

@@ -15,7 +15,7 @@ from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.model import Model, Scorer
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
-from tenor.recommenders.signals import Again, Content, Factors, LikeUsers, Signal
+from tenor.recommenders.signals import Again, Content, Factors, LikeUsers, Signal, Steps
 from tenor.stats import Numbers
 from tenor.stats.matrices import nearest_rows, pruned, unit_rows, with_values
 from tenor.stats.vectors import unit
@@ -26,14 +26,15 @@ _STARTS = {
     "linear_recent": 1,
     "sequence": 6,
     "sequence_recent": 3,
+    "steps": 10,
     "als": 1.5,
     "content": 4,
     "again": 3,
 }
 _PRIOR_STARTS = {"popular": 0.3, "trending": 0.3}
 METHODS = ("blend", "als", "linear", "items", "users", "sequence", "content", "popular")
-# Past this many events, user neighbours are too slow for the blend, and the few events that are
-# held out for its weights are not worth a second fit.
+# Past this many events, the few that are held out for the blend's weights are not worth a second
+# fit. Past half as many, user neighbours and steps are too slow for it.
 _LARGE = 1_000_000
 _VALIDATED_USERS, _STAND_INS, _SKETCH = 2_000, 40, 96
 _FEW_USERS, _DIVERSITY = 10_000, 0.3
@@ -93,7 +94,7 @@ def _scorer(
     def wanted(*names: str) -> bool:
         return method in (*names, "blend")
 
-    items = np.arange(likes.shape[1])
+    items, is_modest = np.arange(likes.shape[1]), len(events.table) <= _LARGE // 2
     directions = np.zeros((len(items), 1))
     if wanted("als") or (wanted("linear") and len(items) > item_weights.BLOCK):
         signals["als"] = factors = Factors.fit(likes, workers)
@@ -110,17 +111,17 @@ def _scorer(
             "sequence": ItemWeights(weights, 0.8),
             "sequence_recent": ItemWeights(weights, 0.3),
         }
+        if wanted() and is_modest and (steps := Steps.fit(weights, 0.7)):
+            signals["steps"] = steps
     if method == "items":
         signals["items"] = ItemWeights(item_weights.neighbours(likes), 0.9)
-    if method == "users" or (
-        wanted() and len(events.users) <= _FEW_USERS and len(events.table) <= _LARGE // 2
-    ):
+    if method == "users" or (wanted() and is_modest and len(events.users) <= _FEW_USERS):
         signals["users"] = LikeUsers(unit_rows(likes))
     if wanted("content") and texts is not None:
         # With many users and items, the blend can afford only each item's most telling words.
         words = max(_WORD_PRODUCTS // (likes.shape[0] * likes.shape[1]), _LEAST_WORDS)
         vectors = unit_rows(pruned(texts, words)) if wanted() else texts
-        signals["content"] = Content(vectors, 0.85)
+        signals["content"] = Content(vectors, 0.6 if wanted() else 0.85)
     elif method == "content":
         raise InputError(
             "--method content needs text that items share: reviews, or a table in --items."

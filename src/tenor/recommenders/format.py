@@ -11,7 +11,7 @@ from tenor.recommenders.item_weights import ItemWeights
 from tenor.recommenders.model import Model, Scorer
 from tenor.recommenders.praise import Praise
 from tenor.recommenders.ratings import Ratings
-from tenor.recommenders.signals import Again, Content, Factors, LikeUsers
+from tenor.recommenders.signals import Again, Content, Factors, LikeUsers, Steps
 from tenor.recommenders.summary import Summary
 
 KIND = "recommender"
@@ -29,6 +29,7 @@ TYPES = (
     Tagged("Again", Again, "rates"),
     Tagged("ItemWeights", ItemWeights, "weights decay"),
     Tagged("Factors", Factors, "vectors penalty"),
+    Tagged("Steps", Steps, "before after decay"),
     Tagged("LikeUsers", LikeUsers, "likes"),
     Tagged("Content", Content, "vectors decay"),
     Tagged("Praise", Praise, "themes mentions praising judging quotes"),

@@ -18,7 +18,7 @@ from tenor.stats import Numbers
 _EMBEDDED, _CHECKED, _AN_ITEM = 400, 80, 2
 _UNRELATED, _STRENGTH = 0.2, 15
 # The chance from which a sentence bears a need out, and the likeness where none can be had.
-_BORNE_OUT, _MUCH_ALIKE = 0.6, 0.55
+_BORNE_OUT, _ALIKE = 0.6, 0.4
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,18 @@ class Wanted:
     """For each item, the mean over the needs."""
     evidence: dict[str, dict[int, str]]
     """For each need, the best sentence of each item that has one."""
+    is_checked: bool
+    """The model that checks a claim reads only English. Without it, no fit is claimed."""
 
     def reason(self, item: int) -> str:
         quotes = dict.fromkeys(own[item] for own in self.evidence.values() if item in own)
         lacking = [f"“{need}”" for need, own in self.evidence.items() if item not in own]
         said = ", ".join(f"“{each}”" for each in quotes)
+        fits = "fits" if self.is_checked else "comes closest to"
         if not lacking:
-            return f"fits what you want: {said}"
+            return f"{fits} what you want: {said}"
         lack = f"nothing was found to bear out {' or '.join(lacking)}"
-        return f"fits part of what you want: {said}; {lack}" if quotes else lack
+        return f"{fits} part of what you want: {said}; {lack}" if quotes else lack
 
 
 def wanted(model: Model, want: str, allowed: Numbers | None, hardware: Hardware) -> Wanted:
@@ -46,9 +49,13 @@ def wanted(model: Model, want: str, allowed: Numbers | None, hardware: Hardware)
     said = pl.DataFrame({"item": model.snippet_items, "text": model.snippets})
     said = said if allowed is None else said.filter(allowed[model.snippet_items])
     embed = MULTILINGUAL_EMBEDDER if is_foreign(want) else embedder_for(model.snippets)
-    found = Wanted(np.zeros(model.histories.catalogue, np.float32), {})
+    found = Wanted(np.zeros(model.histories.catalogue, np.float32), {}, embed == EMBEDDER)
     for need in dict.fromkeys(needs):
-        best = _bearing_out(need, _nearest(need, said, embed, hardware), embed, hardware)
+        close = _nearest(need, said, embed, hardware)
+        if found.is_checked and len(close):
+            best = _bearing_out(need, close, hardware)
+        else:
+            best = close.filter(pl.col("likeness") >= _ALIKE).with_columns(fit="likeness")
         best = best.sort("fit", descending=True, maintain_order=True).unique("item", keep="first")
         found.lift[best["item"].to_numpy()] += _STRENGTH * best["fit"].to_numpy() / len(needs)
         found.evidence[need] = dict(zip(best["item"], map(readable, best["text"]), strict=True))
@@ -69,13 +76,8 @@ def _nearest(need: str, said: pl.DataFrame, embed: Embedder, hardware: Hardware)
     return close.filter(is_among_its_best, pl.col("likeness") > _UNRELATED).head(_CHECKED)
 
 
-def _bearing_out(
-    need: str, close: pl.DataFrame, embed: Embedder, hardware: Hardware
-) -> pl.DataFrame:
+def _bearing_out(need: str, close: pl.DataFrame, hardware: Hardware) -> pl.DataFrame:
     """With their `fit`. Likeness alone takes "not quiet" for "quiet", and "dear" for "cheap"."""
-    if close.is_empty() or embed != EMBEDDER:
-        # The model that checks a claim reads only English.
-        return close.filter(pl.col("likeness") >= _MUCH_ALIKE).with_columns(fit="likeness")
     claim = f"It is {need}."
     chances = np.exp(entailment(close["text"].to_list(), [claim] * len(close), hardware))
     return close.with_columns(fit=pl.Series(chances) * (0.5 + pl.col("likeness")) / 1.5).filter(

@@ -1,4 +1,4 @@
-"""The other scores that a history gives each item: by factors, like users, text and habit."""
+"""The other scores that a history gives each item: by factors, order, users, text and habit."""
 
 import warnings
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from tenor.stats.matrices import nearest_rows
 
 _FACTORS, _ITERATIONS, _CONFIDENCE = 32, 10, 3.0
 _LIKE_USERS = 60
+_KINDS_OF_STEP = 32
 _USERS_TOGETHER = 8
 _HARDLY_EVER = 0.05
 
@@ -82,6 +83,34 @@ class Factors:
         extra = vectors * (confidence[:, None] - 1).clip(0)
         for own in starmap(slice, pairwise(histories.starts.tolist())):
             yield self._shared + extra[own].T @ vectors[own], vectors[own], confidence[own]
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """What follows items of this kind. It reaches pairs that nobody has yet chosen in a row."""
+
+    before: Numbers
+    after: Numbers
+    decay: float
+
+    @classmethod
+    def fit(cls, follows: sparse.csr_array, decay: float) -> "Steps | None":
+        """The main axes of a matrix of what follows what, if it has enough rows to sum up."""
+        from scipy.sparse.linalg import svds
+
+        if np.count_nonzero(np.diff(follows.indptr)) < 4 * _KINDS_OF_STEP:
+            return None
+        before, sizes, after = svds(follows, _KINDS_OF_STEP, tol=1e-2, rng=0)
+        return cls((before * sizes).astype("f4", "C"), after.T.astype("f4", "C"), decay)
+
+    def scores(self, histories: Histories) -> Numbers:
+        return histories.weighted(self.decay) @ self.before @ self.after.T
+
+    def shares(self, histories: Histories, chosen: Numbers) -> Numbers:
+        rows = self.before[histories.items] * histories.weighted(self.decay).data[:, None]
+        spans = starmap(slice, pairwise(histories.starts.tolist()))
+        parts = [rows[own] @ self.after[items].T for own, items in zip(spans, chosen, strict=True)]
+        return np.concatenate(parts)
 
 
 @dataclass(frozen=True, eq=False)

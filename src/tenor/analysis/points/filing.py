@@ -51,10 +51,14 @@ class Filer:
             if not (self._is_old[at] or group.code)
             for key in group.members["key"]
         }
-        lasting = [each if each in earlier.lasting_themes else None for each in old.themes]
+        heirs = _heirs(old, catalogue)
+        lasting = [
+            each if each in earlier.lasting_themes else heirs.get(each) for each in old.themes
+        ]
         self._point_now, self._theme_now = _lookup(old.ids, catalogue.ids), _lookup(lasting, themes)
         self._theme_of = _lookup([each.theme for each in points], themes)
-        self._keeps_themes = bool(old.series and earlier.lasting_themes)
+        is_regrouping = bool(heirs) and all(each.theme in heirs for each in old.points)
+        self._keeps_themes = bool(old.series and (earlier.lasting_themes or is_regrouping))
         self._overall, self._match = themes.index(OVERALL), Matcher(catalogue.themes, read)
 
     def __call__(self, statements: pl.DataFrame) -> pl.DataFrame:
@@ -119,6 +123,16 @@ class Filer:
         rows = np.flatnonzero(is_open & (theme == NONE) & ~was_offered)
         theme[rows] = self._match(statements["quote"].gather(rows), vectors[rows])
         return theme
+
+
+def _heirs(old: Catalogue, new: Catalogue) -> dict[str, str]:
+    """For an old theme whose points are now all under one theme, that one."""
+    now = {point.id: point.theme for point in new.points}
+    homes: dict[str, set[str | None]] = {}
+    for point in old.points:
+        if point.theme and point.id in now:
+            homes.setdefault(point.theme, set()).add(now[point.id])
+    return {theme: heir for theme, (heir, *others) in homes.items() if heir and not others}
 
 
 def _lookup(names: Sequence[str | None], among: list[str]) -> Labels:
