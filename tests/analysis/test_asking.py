@@ -126,6 +126,7 @@ def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, quest
         ("Any new complaints since July?", "the change in complaints"),
         ("What is driving returns?", "the reasons in reviews about “returns”"),
         ("Rank the products by their mean rating", "a ranking by products"),
+        ("Is the lid damaged by steam?", "reviews about"),
         ("Why do customers leave?", "the reasons in reviews about “leave”"),
         ("Why do customers leave bad reviews?", "the reasons in reviews; negative reviews"),
         ("Compare Halo with Drift. Which went down better?", "reviews; Halo .* against Drift"),

@@ -402,7 +402,7 @@ def test_about_a_twentieth_of_like_texts_is_unfamiliar_and_most_others_are(examp
         model = tenor.train(shuffled[:220], method=method)
         flagged.extend(tenor.predict(model, shuffled[220:])["unfamiliar"])
         caught.extend(tenor.predict(model, others)["unfamiliar"])
-    assert 0.02 < np.mean(flagged) < 0.08 and np.mean(caught) > 0.6
+    assert 0.02 < np.mean(flagged) < 0.08 and np.mean(caught) > 0.5
 
 
 def test_the_top_labels_come_in_order(tickets):

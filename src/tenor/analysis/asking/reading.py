@@ -188,7 +188,7 @@ def _without_the_thing(named: list[str], subjects: Subjects) -> list[str]:
 
 
 def _said_together(named: list[str], subjects: Subjects) -> str:
-    """Few statements hold every word of a long subject. The two that go together best tell it."""
+    """Few statements hold every word of a long subject. Two that go together may stand for it."""
     named = list(dict.fromkeys(named))
     is_known = all(subjects.reviews_with([word]) for word in named)
     if not is_known or subjects.reviews_with(named) >= _ENOUGH_REVIEWS:
@@ -197,8 +197,8 @@ def _said_together(named: list[str], subjects: Subjects) -> str:
         return " or ".join(named)
     pairs = combinations(named[:_MOST_WORDS], 2)
     said = [each for each in pairs if subjects.reviews_with(each) >= _ENOUGH_REVIEWS]
-    said = [each for each in said if subjects.go_together(*each) >= 2 * _A_PHRASE]
-    return " ".join(max(said, key=lambda each: subjects.go_together(*each), default=tuple(named)))
+    phrases = [" ".join(each) for each in said if subjects.go_together(*each) >= 2 * _A_PHRASE]
+    return subjects.most_like(" ".join(named), phrases or [" ".join(named)])
 
 
 def _ranked(among: str, groupings: list[Grouping], subjects: Subjects) -> Grouping | str | None:

@@ -21,6 +21,8 @@ from tenor.statements.model import read_phrases
 _SAMPLED_REVIEWS = 20_000
 # A point is about a subject if so many of its statements hold the words, or its name is so like it.
 _MOST_OF_A_POINT, _LIKE_A_NAME = 0.7, 0.75
+# Less likeness is enough if the general encoder sees it too, since the two models err differently.
+_LIKE_A_NAME_TO_BOTH = 0.58
 # A longer or shorter form of a word counts if it is so like it: "crowded" for "overcrowding".
 _LIKE_A_WORD, _LIKE_WITH_A_PREFIX, _SHORTEST_ROOT = 0.75, 0.6, 4
 _LIKE_A_WAY_OF_ASKING = 0.7
@@ -54,8 +56,10 @@ class Subjects:
         shares = self._sample.drop_nulls("point").group_by("point").agg(held=worded.matches.mean())
         points = set(shares.filter(pl.col("held") >= _MOST_OF_A_POINT)["point"])
         if self._catalogue.points:
-            likeness = self._names @ self._vectors([name])[0]
-            points |= {self._catalogue.ids[at] for at in np.flatnonzero(likeness >= _LIKE_A_NAME)}
+            wanted = self._vectors(list(map(" ".join, _alternatives(name))))
+            own, general = (names @ each.T for names, each in zip(self._names, wanted, strict=True))
+            is_like = (own >= _LIKE_A_NAME) | (np.minimum(own, general) >= _LIKE_A_NAME_TO_BOTH)
+            points |= {self._catalogue.ids[at] for at in np.flatnonzero(is_like.any(1))}
         return Subject(worded.words, tuple(sorted(points)))
 
     def theme_named(self, name: str) -> str | None:
@@ -129,6 +133,10 @@ class Subjects:
         one, other = EMBEDDER([first, second], self._hardware)
         return bool(one @ other >= _LIKE_SUBJECTS)
 
+    def most_like(self, whole: str, parts: Sequence[str]) -> str:
+        vectors = EMBEDDER([whole, *parts], self._hardware)
+        return parts[int((vectors[1:] @ vectors[0]).argmax())]
+
     def side_of(self, words: str) -> str | None:
         """ "Rude" is a complaint and "reliable" is praise, where "halal" is neither."""
         read = read_phrases([words], self._hardware, in_any_language=False)
@@ -172,11 +180,13 @@ class Subjects:
         return pl.DataFrame({"word": distinct, "stem": pl.Series(stemmed(joined), dtype=pl.String)})
 
     @cached_property
-    def _names(self) -> Vectors:
+    def _names(self) -> tuple[Vectors, Vectors]:
         return self._vectors([point.name for point in self._catalogue.points])
 
-    def _vectors(self, texts: Sequence[str]) -> Vectors:
-        return read_phrases(texts, self._hardware, in_any_language=False).vectors
+    def _vectors(self, texts: Sequence[str]) -> tuple[Vectors, Vectors]:
+        """By the meaning model, and by the general encoder."""
+        own = read_phrases(texts, self._hardware, in_any_language=False).vectors
+        return own, EMBEDDER(texts, self._hardware)
 
 
 def _alternatives(name: str) -> list[list[str]]:
