@@ -70,12 +70,14 @@ def hybrid(records, queries, _):
 
     def words(texts):
         stemmer = Stemmer.Stemmer("english")
-        return bm25s.tokenize(texts, stopwords="en", stemmer=stemmer, return_ids=False)
+        return bm25s.tokenize(
+            texts, stopwords="en", stemmer=stemmer, return_ids=False, show_progress=False
+        )
 
     def scaled(scores):
         return (scores - scores.min()) / (np.ptp(scores) or 1)
 
-    (lexical := bm25s.BM25()).index(words(list(records.values())))
+    (lexical := bm25s.BM25()).index(words(list(records.values())), show_progress=False)
     embedder = SentenceTransformer(MINILM.name, revision=MINILM.revision)
     vectors = embedder.encode(list(records.values()), normalize_embeddings=True)
     seconds, keys = time.perf_counter() - started, np.array(list(records))
