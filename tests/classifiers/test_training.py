@@ -356,6 +356,17 @@ def test_labels_marked_with_0_and_1(marked, form, options, names):
     assert tenor.evaluate(model, table)["accuracy"] == 1
 
 
+def test_a_stray_cell_costs_its_record_and_not_its_label(tickets):
+    columns = tickets.to_dummies("label").cast(pl.String)
+    names = columns.drop("text").columns
+    columns[0, names[0]], columns[1, names[1]] = "#N/A", f"{columns[1, names[1]]}.0E+00"
+    model = tenor.train(columns, method="tfidf")
+    assert (
+        model.summary["labels"] == names
+        and model.summary["validation"]["texts"] == len(tickets) - 1
+    )
+
+
 def test_lists_of_class_numbers_are_not_marks():
     assert read_labels(pl.Series(["[0, 1]", "[1]", "[0, 2]"]), None).targets[0].tolist() == [
         1,

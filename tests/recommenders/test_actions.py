@@ -44,6 +44,20 @@ def test_counts_weigh(much, little):
 
 
 @pytest.mark.parametrize(
+    ("cells", "amounts"),
+    [
+        (["2", "1.200", "3-", "(4)", "５"], [2, 1200, -3, -4, 5]),
+        (["2", "1.250", "0.5"], [2, 1.25, 0.5]),
+        (["1.500", "2.250"], [1.5, 2.25]),
+        (["2,5", "1 200", "1,200"], [2.5, 1200, 1200]),
+    ],
+)
+def test_counts_are_read_as_ledgers_write_them(cells, amounts):
+    table = table_of([("me", f"item {at}", cell) for at, cell in enumerate(cells)], "quantity")
+    assert read_events(table, None, ())[0].table.sort("item")["amount"].to_list() == amounts
+
+
+@pytest.mark.parametrize(
     ("column", "bought", "returned"), [("qty", "1", "-1"), ("action", "Purchase", "RETURNED")]
 )
 def test_a_return_takes_the_purchase_back(column, bought, returned):

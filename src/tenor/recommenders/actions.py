@@ -73,8 +73,7 @@ def _candidates(corpus: Corpus, asked: str | None, patterns: tuple[str, ...]) ->
 
 
 def _amounts(column: pl.Series, *, is_named: bool) -> tuple[pl.Series, str] | None:
-    cells = as_strings(column).str.replace_all(r"[\s']|,(\d{3})", "$1").replace("", None)
-    cells = cells.str.replace(r"^\((.*)\)$|^−(.*)", "-$1$2").str.replace(",", ".")
+    cells = _plain_numbers(as_strings(column))
     amounts = cells.cast(pl.Float32, strict=False)
     amounts = amounts.set(~amounts.is_finite(), None)
     if 2 * amounts.count() <= cells.count() or not (amounts > 0).any():
@@ -87,6 +86,17 @@ def _amounts(column: pl.Series, *, is_named: bool) -> tuple[pl.Series, str] | No
     if returns := (amounts < 0).sum():
         note += f" Negative ones, of which there are {returns:,}, take a purchase back."
     return amounts.fill_null(1).alias("amount"), note
+
+
+def _plain_numbers(cells: pl.Series) -> pl.Series:
+    """Without marks between thousands, and with the minus in front, where ledgers do not put it."""
+    cells = cells.str.normalize("NFKC").str.replace_all(r"[\s']|,(\d{3})", "$1").replace("", None)
+    cells = cells.str.replace(r"^\((.*)\)$|^−(.*)|^(.+)-$", "-$1$2$3")
+    is_whole = cells.str.contains(r"^-?(?:\d{1,3}|[1-9]\d{0,2}(?:\.\d{3})+)$")
+    # Among whole numbers, "1.200" is one too.
+    if is_whole.all() and not cells.str.contains(".", literal=True).all():
+        return cells.str.replace_all(".", "", literal=True)
+    return cells.str.replace(",", ".")
 
 
 def _stances(column: pl.Series, *, is_named: bool) -> tuple[pl.Series, str] | None:

@@ -58,7 +58,8 @@ RANKS = re.compile(
     r"(?:has|have|had|gets?|got|gives?|draws?|is|are|was|were|do|does|did|saw|\w+ed"
     r"|wrote|left|made|gave|(?:complain|score|rate|perform|receive|attract|come|rank)s?)\b|who )"
     r".*\b(?:most|best|worst|highest|lowest|fewest|least|happiest|top)\b"
-    r"|(?<!year )(?<!month )\b(?:(?<!ed )by|(?:rank|sort|group)ed by|per|for each|across(?: the)?) (?P<each>[\w-]+)\W*$",
+    r"|(?<!year )(?<!month )\b(?:(?<!ed )by|(?:rank|sort|group)ed by"
+    r"|per|for each|across(?: the)?) (?P<each>[\w-]+)\W*$",
     re.IGNORECASE,
 )
 CHANGES = _any(
@@ -107,7 +108,8 @@ OPEN = re.compile(r"\W*(?:what|which|give|list|show|tell|summar|name)", re.IGNOR
 QUALITY = re.compile(
     r"\W*(?:(?:is|was) it|how) (?P<first>[\w-]+) (?:to|is|are|was|were)\b"
     r"|(?!.* there )(?:\W*|.* (?:think|say|feel) .*)(?:is|are|was|were) .*?"
-    r"(?<!the )(?<!their )(?<!our )(?<!from )(?<! at )(?<! in )(?<! to )\b(?P<last>[\w-]+)(?<![^su]s)(?: enough)?\W*$"
+    r"(?<!the )(?<!their )(?<!our )(?<!from )(?<! at )(?<! in )(?<! to )"
+    r"\b(?P<last>[\w-]+)(?<![^su]s)(?: enough)?\W*$"
     r"|.* (?:seems?|looks?|feels?|sounds?|appears?) (?:too )?(?P<seeming>[\w-]+)(?: to .*)?\W*$"
     r"|.* (?P<adverb>\w{4,}ly)\W*$",
     re.IGNORECASE,
