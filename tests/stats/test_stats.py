@@ -103,11 +103,13 @@ def test_a_corrected_share_covers_the_truth_however_biased_the_model(share, nois
     assert (high - low).mean() < alone * (0.7 if share > 0.1 and noise < 1 else 1)
 
 
+@pytest.mark.parametrize("rows", [4000, 10_001, 32_000])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_sparse_regression_is_the_dense_one_with_hc3_errors(seed):
+def test_the_sparse_regression_is_the_dense_one_with_hc3_errors(seed, rows):
     random = np.random.default_rng(seed)
-    flags, groups = random.random((4000, 6)) < 0.4, random.integers(9, size=4000)
-    outcome = flags @ random.normal(size=6) + groups + random.normal(size=4000) * (1 + flags[:, 0])
+    flags, groups = random.random((rows, 6)) < 0.4, random.integers(9, size=rows)
+    flags[10_000:20_000] = False
+    outcome = flags @ random.normal(size=6) + groups + random.normal(size=rows) * (1 + flags[:, 0])
     design = np.hstack([flags, np.eye(9)[groups]])
     weights = np.linalg.pinv(design)
     residual = (outcome - design @ weights @ outcome) / (1 - (design * weights.T).sum(1))

@@ -134,8 +134,7 @@ def _beside_the_findings(reply: Reply, reading: Reading, reviews: Reviews) -> No
         notes.append(f"A point counts here only with such statements about “{subject}”.")
     theme = counter.subjects.theme_named(subject)
     if theme and not counter.subjects.about(subject).theme:
-        filters = reviews.given | {"theme": theme} | ({"kind": kind} if kind else {})
-        figure = counter.reviews(filters).figure(len(reviews.table))
+        figure = reviews.statements({"theme": theme}).of_kind(kind).figure()
         share = reply.share(f"the theme {theme}", figure)
         notes.append(
             f"The theme of that name goes by meaning, and not by the word: {share}"

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 Floats = NDArray[np.float64]
+Places = NDArray[np.integer]
 _BLOCK = 10_000
 # From so many rows on, their exact number hardly moves an interval.
 _MANY = 200
@@ -35,24 +36,26 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
     It is a regression on the flags less their group's means. Those differences are dense, so each
     sum over them is expanded into sums over the sparse flags and over the groups.
     """
-    count, width = flags.shape
-    rows, columns = np.repeat(np.arange(count), np.diff(flags.indptr)), flags.indices
-    sizes, of_group = np.bincount(groups).clip(1), groups[rows] * width + columns
-    totals = np.bincount(of_group, minlength=len(sizes) * width).reshape(-1, width)
-    means, pairs = totals / sizes[:, None], _Pairs.of(flags, rows)
+    (count, width), sizes = flags.shape, np.bincount(groups).clip(1)
+    blocks = [_Block.of(flags, groups, first) for first in range(0, count, _BLOCK)]
+    totals = np.zeros(len(sizes) * width)
+    for block in blocks:
+        np.add.at(totals, block.of_group, 1.0)
+    means = totals.reshape(-1, width) / sizes[:, None]
     outcome = outcome - (np.bincount(groups, outcome) / sizes)[groups]
 
-    def products(weights: Floats | None) -> Floats:
+    def products(weights: Floats) -> Floats:
         """The weighted sum of each centred row's outer product."""
-        of_pairs, sums = None, totals
-        if weights is not None:
-            of_pairs = weights[pairs.rows]
-            sums = np.bincount(of_group, weights[rows], means.size).reshape(means.shape)
-        half = np.bincount(pairs.cells, of_pairs, width**2).reshape(width, width) - sums.T @ means
-        own = np.diag(sums.sum(0)) + (means.T * np.bincount(groups, weights)) @ means
-        return half + half.T + own
+        of_pairs, sums = np.zeros((width, width)), np.zeros(means.shape)
+        for block in blocks:
+            own = weights[block.place]
+            np.add.at(of_pairs.ravel(), block.pair_cells, own.take(block.pair_rows))
+            np.add.at(sums.ravel(), block.of_group, own.take(block.rows))
+        half = of_pairs - sums.T @ means
+        alone = np.diag(sums.sum(0)) + (means.T * np.bincount(groups, weights)) @ means
+        return half + half.T + alone
 
-    gram = products(None)
+    gram = products(np.ones(count))
     # Rounding leaves a trace where a flag never varies within a group.
     values, vectors = np.linalg.eigh(gram)
     vectors, values = vectors[:, values > 1e-10 * count], values[values > 1e-10 * count]
@@ -60,11 +63,11 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
     estimate = inverse @ (outcome @ flags)
 
     of_means = means @ inverse
-    leverage = (
-        2 * np.bincount(pairs.rows, inverse.ravel()[pairs.cells], count)
-        + np.bincount(rows, (np.diag(inverse) - 2 * of_means).ravel()[of_group], count)
-        + ((of_means * means).sum(1) + 1 / sizes)[groups]
-    )
+    of_flags = np.diag(inverse) - 2 * of_means
+    leverage = ((of_means * means).sum(1) + 1 / sizes)[groups]
+    for block in blocks:
+        np.add.at(leverage[block.place], block.pair_rows, 2 * inverse.take(block.pair_cells))
+        np.add.at(leverage[block.place], block.rows, of_flags.take(block.of_group))
     residual = (outcome - flags @ estimate + (means @ estimate)[groups]) / (1 - leverage).clip(0.05)
     variance = ((inverse @ products(residual**2)) * inverse).sum(1).clip(0)
     freedom = _freedom(flags, groups, inverse, of_means)
@@ -73,26 +76,35 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
     return Effects(estimate, estimate - reach, estimate + reach)
 
 
-class _Pairs(NamedTuple):
-    """Every two flags that a row has, in one order."""
+class _Block(NamedTuple):
+    """Some rows' flags, and every two that a row has. Pairs are many, so their types are narrow."""
 
-    rows: NDArray[np.intp]
-    cells: NDArray[np.intp]
+    place: slice
+    rows: Places
+    """The row of each flag that is set, within the block."""
+    of_group: Places
+    """Its place in a flattened matrix of groups by flags."""
+    pair_rows: Places
+    pair_cells: Places
     """Places in a flattened square matrix."""
 
     @classmethod
-    def of(cls, flags: sparse.csr_array, rows: NDArray[np.intp]) -> "_Pairs":
-        """`rows` has the row of each flag that is set."""
-        first = np.arange(flags.nnz)
-        later = flags.indptr[1:][rows] - first - 1
-        total = int(later.sum())
-        pairs, done = cls(np.empty(total, np.intp), np.empty(total, np.intp)), 0
-        for gap in range(1, later.max(initial=0) + 1):
-            first = first[later[first] >= gap]
-            place, done = slice(done, done + len(first)), done + len(first)
-            pairs.rows[place] = rows[first]
-            pairs.cells[place] = flags.indices[first] * flags.shape[1] + flags.indices[first + gap]
-        return pairs
+    def of(cls, flags: sparse.csr_array, groups: NDArray[np.intp], start: int) -> "_Block":
+        own, width = flags[place := slice(start, start + _BLOCK)], flags.shape[1]
+        rows = np.repeat(np.arange(own.shape[0]), np.diff(own.indptr))
+        each, columns = np.arange(own.nnz), own.indices.astype(np.intp)
+        later = own.indptr[1:][rows] - each - 1
+        first = np.repeat(each, later)
+        second = np.arange(len(first)) + (each + 1 + later - later.cumsum())[first]
+        of_group, cells = (
+            groups[place][rows] * width + columns,
+            columns[first] * width + columns[second],
+        )
+        return cls(place, *map(_narrow, (rows, of_group, rows[first], cells)))
+
+
+def _narrow(places: Places) -> Places:
+    return places.astype(np.min_scalar_type(places.max(initial=0)))
 
 
 def _freedom(

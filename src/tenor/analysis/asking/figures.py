@@ -79,6 +79,7 @@ class Counter:
                 pl.col("start", "end").cast(pl.Int32),
                 pl.col("kind").cast(pl.Enum(KINDS)),
                 pl.col("point").cast(pl.Enum(list(self.points))),
+                pl.col("theme").cast(pl.Enum(list(self.state.catalogue.themes))),
             )
         ).rechunk()
 
@@ -144,12 +145,14 @@ class Reviews:
         return Figure(len(self.table), len(self.table) if of is None else of, self.given, rating)
 
     def statements(self, named: Given) -> "Statements":
-        """Their mentions, or those of the subject that is named."""
+        """Their mentions, or those of the subject or the theme that is named."""
         filters = self.counter.filters(named)
         mentions = self.counter.mentions
         if subject := filters.about or filters.mentioning:
             matches = run(self.counter.state.queries.all_mentions.select(subject.matches))
             mentions = mentions.filter(matches.to_series())
+        if filters.theme:
+            mentions = mentions.filter(theme=filters.theme)
         return Statements(self, named, mentions).within(self)
 
     def unread(self) -> int:

@@ -46,10 +46,16 @@ class Subjects:
             queries.mentions().filter(sampled).select("row", "quote", "point", "theme")
         )
         self._known: dict[str, Subject] = {}
+        self._about: dict[str, Subject] = {}
         self._wordings: dict[str, list[str]] = {}
 
     def about(self, name: str) -> Subject:
         """The theme of that name, which the report counts; or else its words and their points."""
+        if name not in self._about:
+            self._about[name] = self._find(name)
+        return self._about[name]
+
+    def _find(self, name: str) -> Subject:
         worded = self.worded(name)
         if (theme := self.theme_named(name)) and self._keeps_to_its_name(theme, worded):
             return Subject(theme=theme)
