@@ -171,10 +171,7 @@ class Queries:
     def filed(self, catalogue: Catalogue) -> pl.DataFrame:
         """`index, row, kind, point, theme, merit` of every review's mentions, as numbers."""
         narrow = self.all_mentions.with_row_index().select(
-            *("index", "row", "merit"),
-            pl.col("kind").cast(pl.Enum(KINDS)),
-            pl.col("point").cast(pl.Enum(catalogue.ids)),
-            pl.col("theme").cast(pl.Enum(list(catalogue.themes))),
+            "index", "row", "merit", *filing_as_numbers(catalogue)
         )
         is_background = (pl.col("kind") == "statement") & pl.all_horizontal(
             pl.col("point", "theme").is_null()
@@ -264,6 +261,15 @@ class Queries:
         if filters.until:
             conditions.append(pl.col("date") <= period(filters.until, "until")[1])
         return conditions
+
+
+def filing_as_numbers(catalogue: Catalogue) -> list[pl.Expr]:
+    """A mention's `kind`, `point` and `theme`, which then take little memory."""
+    return [
+        pl.col("kind").cast(pl.Enum(KINDS)),
+        pl.col("point").cast(pl.Enum(catalogue.ids)),
+        pl.col("theme").cast(pl.Enum(list(catalogue.themes))),
+    ]
 
 
 def run(query: pl.LazyFrame) -> pl.DataFrame:

@@ -37,11 +37,8 @@ def within_groups(flags: sparse.csr_array, outcome: Floats, groups: NDArray[np.i
     sum over them is expanded into sums over the sparse flags and over the groups.
     """
     (count, width), sizes = flags.shape, np.bincount(groups).clip(1)
+    means = group_sums(flags, groups, len(sizes)) / sizes[:, None]
     blocks = [_Block.of(flags, groups, first) for first in range(0, count, _BLOCK)]
-    totals = np.zeros(len(sizes) * width)
-    for block in blocks:
-        np.add.at(totals, block.of_group, 1.0)
-    means = totals.reshape(-1, width) / sizes[:, None]
     outcome = outcome - (np.bincount(groups, outcome) / sizes)[groups]
 
     def products(weights: Floats) -> Floats:
@@ -93,13 +90,12 @@ class _Block(NamedTuple):
         own, width = flags[place := slice(start, start + _BLOCK)], flags.shape[1]
         rows = np.repeat(np.arange(own.shape[0]), np.diff(own.indptr))
         each, columns = np.arange(own.nnz), own.indices.astype(np.intp)
+        # Each flag is paired with the later ones of its row.
         later = own.indptr[1:][rows] - each - 1
         first = np.repeat(each, later)
         second = np.arange(len(first)) + (each + 1 + later - later.cumsum())[first]
-        of_group, cells = (
-            groups[place][rows] * width + columns,
-            columns[first] * width + columns[second],
-        )
+        of_group = groups[place][rows] * width + columns
+        cells = columns[first] * width + columns[second]
         return cls(place, *map(_narrow, (rows, of_group, rows[first], cells)))
 
 

@@ -18,9 +18,8 @@ from tenor.analysis.findings.alerts import FALSE_DISCOVERY_RATE
 from tenor.analysis.findings.comparison import MAX_GROUPS
 from tenor.analysis.findings.periods import Periods
 from tenor.analysis.findings.quotes import Quoter, plain
-from tenor.analysis.queries import Filters, Queries, among, run
+from tenor.analysis.queries import Filters, Queries, among, filing_as_numbers, run
 from tenor.analysis.state import State
-from tenor.statements.heads import KINDS
 from tenor.stats.rates import excess_chance, q_values
 
 _SPAN = ("row", "start", "end", "offensive")
@@ -77,9 +76,7 @@ class Counter:
             self.queries.all_mentions.select(
                 *("row", "offensive", "merit"),
                 pl.col("start", "end").cast(pl.Int32),
-                pl.col("kind").cast(pl.Enum(KINDS)),
-                pl.col("point").cast(pl.Enum(list(self.points))),
-                pl.col("theme").cast(pl.Enum(list(self.state.catalogue.themes))),
+                *filing_as_numbers(self.state.catalogue),
             )
         ).rechunk()
 
