@@ -19,6 +19,18 @@ def run(table, out, **options):
     return analysis, reused
 
 
+def sizes_of_batches_read(monkeypatch):
+    """A list that gains the number of records in each batch that the model is given."""
+    sizes, cut_batch = [], extraction.cut_batch
+
+    def counted(corpus, first, last, fixed):
+        sizes.append(last - first)
+        return cut_batch(corpus, first, last, fixed)
+
+    monkeypatch.setattr(extraction, "cut_batch", counted)
+    return sizes
+
+
 def test_an_interrupted_run_goes_on_and_ends_the_same(table, tmp_path):
     def interrupt(done, total, was_saved):
         if done > total / 3:
@@ -48,11 +60,15 @@ def test_other_text_columns_are_not_mixed_with_saved_results(table, tmp_path):
     assert set(analysis.opinions["field"]) == {"review"}
 
 
-def test_a_damaged_batch_is_computed_again(table, tmp_path):
+@pytest.mark.parametrize("choose", [min, max], ids=["smallest", "largest"])
+def test_only_the_records_of_a_damaged_batch_are_read_again(table, tmp_path, monkeypatch, choose):
     first, _ = run(table, tmp_path)
-    next((tmp_path / ".tenor" / "batches").iterdir()).write_bytes(b"PAR1 cut short")
-    again, reused = run(table, tmp_path)
-    assert reused.count(False) == 1
+    batches = (tmp_path / ".tenor" / "batches").iterdir()
+    records, damaged = choose((pl.read_parquet(path).height, path) for path in batches)
+    damaged.write_bytes(b"PAR1 cut short")
+    read = sizes_of_batches_read(monkeypatch)
+    again, _ = run(table, tmp_path)
+    assert sum(read) == records < len(table)
     assert_frame_equal(again.opinions, first.opinions)
 
 
@@ -72,10 +88,7 @@ def test_only_new_records_are_read_whatever_their_order_or_a_sample_between(
 ):
     run(table[2:], tmp_path)
     run(table[2:], tmp_path, sample=5)
-    read, cut_batch = [], extraction.cut_batch
-    monkeypatch.setattr(
-        extraction, "cut_batch", lambda *a: read.append(a[2] - a[1]) or cut_batch(*a)
-    )
+    read = sizes_of_batches_read(monkeypatch)
     run(table.reverse(), tmp_path)
     assert read == [2]
 
