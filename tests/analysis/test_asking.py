@@ -29,6 +29,9 @@ QUESTIONS = [
     "Is the kettle safe?",
     "Is the sound better than the battery?",
     "Show me examples of complaints, excluding the kettle.",
+    "Rank the products by their share of 1-star reviews",
+    "Which product is rated worst, and what do people complain about?",
+    "How many complain about the battery, and has that gone up since June?",
 ]
 
 
@@ -107,6 +110,8 @@ def test_safety_is_answered_by_the_reports_of_harm(example):
         ("How many reviews do not mention tea?", "leave out"),
         ("Which country complains most?", "no column"),
         ("What was the kettle's real failure rate in March?", "question of fact"),
+        ("Did the ratings drop after the merger?", "no date for 'after the merger'"),
+        ("Worüber beschweren sich die Kunden am häufigsten?", "in English"),
         ("Do students give lower ratings than teachers?", ""),
     ],
 )
@@ -128,7 +133,11 @@ def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, quest
         ("Rank the products by their mean rating", "a ranking by products"),
         ("Is the lid damaged by steam?", "reviews about"),
         ("Why do customers leave?", "the reasons in reviews about “leave”"),
-        ("Why do customers leave bad reviews?", "the reasons in reviews; negative reviews"),
+        ("Why do customers leave bad reviews?", "the reasons in complaints; negative reviews"),
+        ("I have a board meeting at noon. What do people love most?", "praise$"),
+        ("I look after the Halo line. What annoys its buyers?", "complaints; Halo Headphones$"),
+        ("battery life", "reviews about (“battery life”|the theme battery)"),
+        ("Did the rating change from February to May?", "the change .*; Feb 2026 against May 2026"),
         ("Compare Halo with Drift. Which went down better?", "reviews; Halo .* against Drift"),
     ],
 )
@@ -167,6 +176,44 @@ def test_people_are_known_by_where_they_are_from():
 def test_a_ranking_gives_both_ends_if_both_are_asked_for(example):
     verdict = asked(example, "Which product is rated best, and which worst?")["answer"]
     assert re.match("Halo Headphones has the lowest .* Brio Kettle has the highest", verdict)
+
+
+def test_a_second_question_is_about_what_the_first_one_found(example):
+    found = asked(example, "Which product is rated worst, and what do people complain about?")
+    assert found["reading"].endswith("Then complaints; Halo Headphones")
+    assert counts(found)["complaint"] == example.count(item="Halo Headphones", kind="complaint")
+    numbers = {int(each) for each in re.findall(r"” \[(\d+)\]", found["answer"])}
+    assert numbers == set(range(1, len(found["citations"]) + 1))
+
+
+def test_half_a_question_without_an_answer_is_said_to_have_none(example):
+    found = asked(example, "What do people think of the battery? And how many units did we sell?")
+    assert "“battery”" in found["answer"] and "second question has no answer" in found["answer"]
+
+
+def test_groups_are_ranked_by_their_share_of_a_rating_and_not_by_their_size():
+    shops, ratings = ["Leeds"] * 40 + ["York"] * 10, [1] * 8 + [5] * 32 + [1] * 5 + [5] * 5
+    texts = [f"I came on day {day}." for day in range(50)]
+    analysis = tenor.analyze(pl.DataFrame({"text": texts, "shop": shops, "rating": ratings}))
+    found = asked(analysis, "Which shop has the highest share of one-star reviews?")
+    assert found["answer"].startswith("York has the highest share that are rated 1")
+    assert (counts(found)["York: rated 1"], counts(found)["Leeds: rated 1"]) == (5, 8)
+
+
+@pytest.mark.parametrize(
+    ("subject", "others"),
+    [("check-in", "We checked in late|Checking in took an hour"), ("Films+", "Films+ is dear")],
+)
+def test_a_particle_or_a_plus_is_part_of_a_subject(subject, others):
+    said = [f"The {subject} was awful", *others.split("|")]
+    texts = [f"{each} today." for each in (*said, "They check every bag", "The films are old")]
+    found = asked(tenor.analyze(texts), f"How many reviews mention {subject}?")
+    assert counts(found)["mention"] == len(said)
+
+
+def test_a_message_too_long_to_read_is_declined(example):
+    found = asked(example, "I was told to ask. " * 200 + "How many reviews mention tea?")
+    assert found["answer"] is None and "a sentence or two" in found["reading"]
 
 
 @pytest.fixture
@@ -228,6 +275,13 @@ def test_the_command_asks_an_analysis(example, command, tmp_path):
         ("in Q4 2023 than in 2022", [("2023-10-01", "2023-12-31"), ("2022-01-01", "2022-12-31")]),
         ("last month", [("2024-02-01", "2024-02-29")]),
         ("in the last 10 days", [("2024-03-06", "2024-03-15")]),
+        ("since last March", [("2023-03-01", None)]),
+        ("last summer", [("2023-06-01", "2023-08-31")]),
+        ("this winter", [("2023-12-01", "2024-02-29")]),
+        ("H2 2022 or early 2023", [("2022-07-01", "2022-12-31"), ("2023-01-01", "2023-04-30")]),
+        ("2021-2022", [("2021-01-01", "2022-12-31")]),
+        ("since the start of the year", [("2024-01-01", None)]),
+        ("late parcels", []),
         ("what may 2020.1 break", []),
     ],
 )
@@ -250,7 +304,7 @@ def test_ratings_are_read(words, ratings):
     assert ratings_in(words, (1, 5))[0] == ratings
 
 
-WORDS = " ".join([*QUESTIONS, "vs 0 99 31 February 9999 last by month (.* ' ¶ § / 😀 or"]).split()
+WORDS = " ".join([*QUESTIONS, "vs 0 99 31 February 9999 last by month (.* ' + -in / 😀 or"]).split()
 
 
 @settings(max_examples=150)

@@ -45,7 +45,8 @@ class Subject:
 
 def _holds_one_of(forms: Sequence[str]) -> pl.Expr:
     spelled = "|".join(pl.escape_regex(each).replace(r"\-", "[- ]?") for each in forms)
-    return pl.col("quote").str.contains(rf"(?i)\b(?:{spelled})\b")
+    end = "" if forms[0].endswith("+") else r"\b"
+    return pl.col("quote").str.contains(rf"(?i)\b(?:{spelled}){end}")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tenor.analysis.asking.figures import Counter, Said
-from tenor.analysis.asking.reading import Given
+from tenor.analysis.asking.scope import Given
 from tenor.corpus.selection import Day, Where, conditions_of, period
 from tenor.report.answers import answer
 from tenor.retrieval.answers import Answer

@@ -10,13 +10,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from tenor import storage
+from tenor.analysis.asking.routing import is_for_a_manual, is_of_feedback, reviews_may_do_better
 from tenor.corpus.selection import conditions_of
 from tenor.execution.runner import Tables
-from tenor.languages.english.feedback_questions import (
-    is_for_a_manual,
-    is_of_feedback,
-    reviews_may_do_better,
-)
 from tenor.models.messages import Chat
 from tenor.opinions.model import OpinionModels
 from tenor.retrieval import records

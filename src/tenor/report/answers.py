@@ -1,37 +1,61 @@
 """Answer a question about feedback with counts, points and quotes."""
 
-from tenor.analysis.asking.figures import Counter, Reviews, Statements
-from tenor.analysis.asking.reading import Given, Reading, narrowed, read_question
-from tenor.languages.english.feedback_questions import Form
+from dataclasses import replace
+
+from tenor.analysis.asking.asked import asked_in
+from tenor.analysis.asking.figures import Counter, Reviews, Said, Statements
+from tenor.analysis.asking.reading import BY_VERDICT, Reading, following, read_question
+from tenor.analysis.asking.scope import Given, narrowed
+from tenor.analysis.asking.tagger import Form
 from tenor.report import comparisons
 from tenor.report.measures import of_ratings
 from tenor.report.questions import PLURALS, as_read, scope_name
-from tenor.report.reply import Reply, verb
+from tenor.report.reply import LEAST_REVIEWS, Reply, verb
+from tenor.segmentation.language import other_language
 
 _POINTS, _A_SIDE, _QUOTES, _HARMS = 6, 4, 3, 8
-# One review in passing is no opinion of a subject.
-_LEAST_REVIEWS = 2
 
 
-def answer(question: str, counter: Counter, given: Given) -> Reply:
+def answer(message: str, counter: Counter, given: Given) -> Reply:
     """`given` are filters that hold beside the question's own."""
     summary = counter.state.summary
-    reading = read_question(question, given, summary, counter.groupings, counter.subjects)
-    asked, reply = reading.asked, Reply(of_ratings(summary), as_read(reading, counter))
+    readings = [
+        read_question(each, summary, counter.groupings, counter.subjects)
+        for each in asked_in(message)
+    ]
+    if not readings or other_language(message):
+        return Reply(of_ratings(summary), "no question. Ask one in English, in a sentence or two")
+    first = _reply_to(readings[0], counter, given, [])
+    if len(readings) == 1 or not (reading := following(*readings)):
+        return first
+    if not reading.across:
+        # "Which branch is worst, and why?"
+        reading = replace(reading, scope=narrowed(first.leader, reading.scope))
+    return first.followed_by(_reply_to(reading, counter, given, first.quoted))
+
+
+def _reply_to(reading: Reading, counter: Counter, given: Given, quoted: list[Said]) -> Reply:
+    """Its quotes are numbered after those that were `quoted` before."""
+    asked, reading = reading.asked, replace(reading, scope=narrowed(reading.scope, given))
+    reply = Reply(of_ratings(counter.state.summary), as_read(reading, counter), quoted=[*quoted])
+    is_of_fact = asked.form in (Form.FACT, Form.MANUAL)
     if reading.lacks:
-        reply.decline(f"The reviews have no {reading.lacks}")
+        if not is_of_fact:
+            reply.decline(f"The reviews have no {reading.lacks}")
         return reply
     reviews = counter.reviews(reading.scope)
-    if asked.is_beyond_filters:
+    if is_of_fact:
+        reply.closest = reviews.statements(reading.named).quotes(_QUOTES) if reading.subject else []
+    elif asked.form is Form.BEYOND:
         reply.decline(
             "tenor counts reviews by one thing that they say, and not by what they leave out"
         )
     elif reviews.table.is_empty():
         reply.decline("No review passes those filters")
-    elif asked.form is Form.FACT:
-        reply.closest = reviews.statements(reading.named).quotes(_QUOTES) if reading.subject else []
-    elif asked.is_of_safety and not reading.sides and _harms(reply, reviews):
+    elif asked.is_of_safety and not (reading.sides or reading.across) and _harms(reply, reviews):
         reply.reading = "; ".join(["reports of harm", *reply.reading.split("; ")[1:]])
+    elif asked.is_of_safety and not reading.subject:
+        reply.decline("No review seems to report an injury or a danger")
     else:
         _by_form(reply, reading, reviews)
     return reply
@@ -42,16 +66,8 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
     is_plain = not (reading.subject or asked.kind)
     if is_plain and asked.form in (Form.COUNT, Form.RATING) and not reading.sides:
         return _size(reply, reading, reviews)
-    if (
-        is_plain
-        and not (asked.names_feedback or asked.subjects or reading.scope or reading.sides)
-        and asked.form is Form.OPINION
-    ):
-        return reply.decline("It names nothing to look for")
     said = reviews.statements(reading.named)
-    if reading.subject and said.figure().count < (
-        1 if asked.form is Form.COUNT else _LEAST_REVIEWS
-    ):
+    if reading.subject and said.figure().count < (1 if asked.form is Form.COUNT else LEAST_REVIEWS):
         reply.closest = said.quotes(1)
         return reply.decline(
             "Only one review speaks of that" if reply.closest else "No review speaks of that"
@@ -76,7 +92,7 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
 
 def _size(reply: Reply, reading: Reading, reviews: Reviews) -> None:
     """A share of ratings is of the reviews that pass the other filters."""
-    wider = {key: each for key, each in reading.scope.items() if key not in ("rating", "sentiment")}
+    wider = {key: each for key, each in reading.scope.items() if key not in BY_VERDICT}
     whole = (
         reviews
         if not reading.scope
@@ -116,10 +132,10 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
     kinds = [kind] if kind and (figure.count or not subject) else _both_sides(reply, subject, said)
     most = _POINTS if kind and reading.asked.form is not Form.COUNT else _A_SIDE
     for each in kinds:
-        points = said.points(each, most, _LEAST_REVIEWS)
+        points = said.points(each, most, LEAST_REVIEWS)
         quotes = said.of_kind(each).quotes(_QUOTES) if len(points) < _QUOTES else []
         reply.section(PLURALS[each].capitalize(), points, quotes)
-    if not reply.quoted:
+    if not any(line.startswith("- ") for line in reply.lines):
         reply.section("What is said of it", [], said.quotes(_QUOTES))
     if subject:
         _beside_the_findings(reply, reading, said.reviews)

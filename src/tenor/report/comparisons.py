@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from tenor.analysis.asking.figures import Figure, PointFigure, Reviews, Statements
-from tenor.analysis.asking.reading import Given, Reading, narrowed
+from tenor.analysis.asking.reading import Reading
+from tenor.analysis.asking.scope import Given, narrowed
+from tenor.analysis.asking.tagger import Form
 from tenor.analysis.findings.comparison import MAX_GROUPS, MIN_GROUP
-from tenor.languages.english.feedback_questions import Form
-from tenor.report.questions import scope_name
-from tenor.report.reply import Reply, verb
+from tenor.report.questions import PLURALS, scope_name
+from tenor.report.reply import LEAST_REVIEWS, Reply, verb
 from tenor.stats.rates import differ
 
 _DIFFERENCES, _RANKED, _MOST_PERIODS = 4, 8, 16
@@ -28,6 +29,9 @@ class _Basis:
 def side_by_side(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
     sides = [reviews.counter.reviews(narrowed(reading.scope, each)) for each in reading.sides]
     names = list(map(scope_name, reading.sides))
+    if reading.asked.form is Form.CHANGE and sides[0].table.is_empty() and len(sides[-1].table):
+        # Nothing came before, so the change is the one within that time.
+        return over_time(reply, reading, sides[-1], said.within(sides[-1]))
     if empty := [name for name, side in zip(names, sides, strict=True) if side.table.is_empty()]:
         return reply.decline(f"There are no reviews for: {empty[0]}")
     reply.lines += [
@@ -47,7 +51,7 @@ def over_time(reply: Reply, reading: Reading, reviews: Reviews, said: Statements
     sizes = [len(each.table) for each in periods]
     cut = next((at for at in range(1, len(sizes)) if 3 * sum(sizes[at:]) <= sum(sizes)), -1)
     sides = [{"until": periods[cut - 1].given["until"]}, {"since": periods[cut].given["since"]}]
-    side_by_side(reply, replace(reading, sides=sides), reviews, said)
+    side_by_side(reply, replace(reading, scope=reviews.given, sides=sides), reviews, said)
     names = [scope_name({key: each.given[key] for key in ("since", "until")}) for each in periods]
     reply.lines += ["", "Over time:", *_rows(reply, reading, periods, names, said)]
     return None
@@ -56,7 +60,9 @@ def over_time(reply: Reply, reading: Reading, reviews: Reviews, said: Statements
 def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
     assert reading.across is not None
     asked, parts = reading.asked, reviews.split(reading.across)
-    is_by_size = not (asked.kind or reading.subject or asked.is_of_ratings or asked.judges)
+    is_by_size = not any(
+        (asked.kind, reading.subject, reading.counted, asked.is_of_ratings, asked.judges)
+    )
     large, every = [each for each in parts if len(each.table) >= MIN_GROUP], len(parts)
     parts = large if len(large) > 1 and not is_by_size else parts
     if len(parts) < 2:
@@ -86,10 +92,14 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     also = f" {names[-1]} has the {other_end}." if asked.wants_both_ends else ""
     reply.lines.append(f"{leads} the {end} {basis.name}{among}.{also}")
     reply.lines += _rows(reply, reading, shown, names, said)
+    reply.leader = shown[0].given
     return None
 
 
 def _basis(reply: Reply, reading: Reading, parts: list[Reviews], said: Statements) -> _Basis:
+    if counted := reading.counted:
+        is_low = counted.get("sentiment") == "negative" or reading.asked.judges == "worst"
+        return _by_share(f"share that are {_are(counted)}", _counted(reading, parts), is_bad=is_low)
     ratings = [each.table["rating"].drop_nulls().to_numpy() for each in parts]
     is_rated = all(map(len, ratings)) and not any("rating" in each.given for each in parts)
     if is_rated and not (reading.subject or reading.asked.kind):
@@ -97,14 +107,23 @@ def _basis(reply: Reply, reading: Reading, parts: list[Reviews], said: Statement
         return _Basis(reply.measure.name, means, [each.var() / len(each) for each in ratings])
     kind = reading.asked.kind or ("praise" if reading.asked.judges == "best" else "complaint")
     own = None if reading.is_by_words else kind
-    figures = said.of_kind(own).figures(parts)
+    name = f"share that {verb(None, own, reading.subject)}"
+    return _by_share(name, said.of_kind(own).figures(parts), is_bad=own == "complaint")
+
+
+def _by_share(name: str, figures: list[Figure], *, is_bad: bool) -> _Basis:
     pooled = sum(each.count for each in figures) / sum(each.of for each in figures)
-    return _Basis(
-        f"share that {verb(None, own, reading.subject)}",
-        [each.share for each in figures],
-        [pooled * (1 - pooled) / each.of for each in figures],
-        is_bad=own == "complaint",
-    )
+    variances = [pooled * (1 - pooled) / each.of for each in figures]
+    return _Basis(name, [each.share for each in figures], variances, is_bad)
+
+
+def _counted(reading: Reading, parts: list[Reviews]) -> list[Figure]:
+    counter = parts[0].counter
+    return counter.shares(parts, reading.counted, counter.reviews(reading.counted).table["row"])
+
+
+def _are(counted: Given) -> str:
+    return scope_name(counted).removesuffix(" reviews")
 
 
 def _verdict(
@@ -128,7 +147,9 @@ def _rows(
     reply: Reply, reading: Reading, parts: list[Reviews], names: list[str], said: Statements
 ) -> list[str]:
     columns: dict[str, list[Figure]] = {}
-    if reading.is_by_words:
+    if reading.counted:
+        columns[_are(reading.counted)] = _counted(reading, parts)
+    elif reading.is_by_words:
         columns[verb(None, None)] = said.figures(parts)
     elif reading.subject or reading.asked.kind:
         kinds = [reading.asked.kind] if reading.asked.kind else ["complaint", "praise"]
@@ -158,8 +179,13 @@ def _differences(
     has_rises = reading.asked.form is Form.CHANGE and _rises(reply, reading, sides[-1])
     if not any(ahead) and not has_rises:
         reply.lines += ["", "No single point differs by more than chance."]
-        for name, side in zip(names, sides, strict=True) if reading.subject else ():
-            reply.section(name, [], said.within(side).of_kind(reading.asked.kind).quotes(2))
+        for name, side in zip(names, sides, strict=True):
+            own, kind = said.within(side), reading.asked.kind
+            if reading.subject:
+                reply.section(name, [], own.of_kind(kind).quotes(2))
+            elif kind or reading.asked.form is not Form.CHANGE:
+                points = own.points(kind or "complaint", _DIFFERENCES - 1, LEAST_REVIEWS)
+                reply.section(f"{PLURALS[kind or 'complaint'].capitalize()}, {name}", points)
 
 
 def _rises(reply: Reply, reading: Reading, later: Reviews) -> bool:

@@ -3,8 +3,9 @@
 from datetime import date
 
 from tenor.analysis.asking.figures import Counter
-from tenor.analysis.asking.reading import Given, Reading
-from tenor.languages.english.feedback_questions import Form
+from tenor.analysis.asking.reading import Reading
+from tenor.analysis.asking.scope import Given
+from tenor.analysis.asking.tagger import Form
 from tenor.privacy import masked
 from tenor.report.wording import count, period
 
@@ -21,11 +22,13 @@ _MOST_FORMS = 5
 
 def as_read(reading: Reading, counter: Counter) -> str:
     asked = reading.asked
-    if asked.form is Form.FACT:
+    if asked.form in (Form.FACT, Form.MANUAL):
         return "a question of fact, which reviews are no record of"
-    ranked = f"a ranking by {asked.among} of " if asked.among not in ("", "one") else None
+    is_ranked = asked.form is Form.RANKING and reading.among != "one"
+    ranked = f"a ranking by {reading.among} of " if is_ranked else None
     what = (ranked or _WANTS.get(asked.form, "")) + PLURALS.get(asked.kind or "", "reviews")
     parts = [what + (f" about {_subject(reading, counter)}" if reading.subject else "")]
+    parts += [f"by their share: {scope_name(reading.counted)}"] if reading.counted else []
     parts += [scope_name(reading.scope, with_columns=True)] if reading.scope else []
     parts += [" against ".join(map(scope_name, reading.sides))] if reading.sides else []
     return "; ".join(parts)
@@ -55,6 +58,8 @@ def scope_name(given: Given, *, with_columns: bool = False) -> str:
         parts.append("rated " + _either([f"{each:g}" for each in given["rating"]]))
     if "sentiment" in given:
         parts.append(f"{_either(given['sentiment'])} reviews")
+    if "mentioning" in given:
+        parts.append(f"those that mention “{given['mentioning']}”")
     if "since" in given or "until" in given:
         parts.append(_days(given.get("since"), given.get("until")))
     return ", ".join(parts) or "the others"

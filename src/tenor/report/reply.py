@@ -1,13 +1,16 @@
 """An answer from an analysis, line by line, with the figures and quotes that it has used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tenor.analysis.asking.figures import Figure, PointFigure, Said
+from tenor.analysis.asking.scope import Given
 from tenor.report.measures import Measure
 from tenor.report.wording import count, percent
 
 _LONGEST_QUOTE = 200
+# One review in passing is no opinion of a subject.
+LEAST_REVIEWS = 2
 # Without a subject, and before one.
 _VERBS = {
     "complaint": ("complain", "complain about"),
@@ -34,10 +37,30 @@ class Reply:
     figures: list[tuple[str, Figure]] = field(default_factory=list)
     quoted: list[Said] = field(default_factory=list)
     closest: list[Said] = field(default_factory=list)
+    leader: Given = field(default_factory=dict)
+    """The filters for whatever came first in a ranking."""
 
     def decline(self, why: str) -> None:
         self.lines, self.figures, self.quoted = [], [], []
         self.reading += f". {why}"
+
+    def followed_by(self, second: "Reply") -> "Reply":
+        """The answer to two questions. The second's quotes begin with those of the first."""
+        lines = [*self.lines, "", *second.lines]
+        if not (self.lines and second.lines):
+            unanswered = f"The {'second' if self.lines else 'first'} question has no answer."
+            lines = [*(self.lines or second.lines), "", unanswered] if any(lines) else []
+        elif self.lines[0] == second.lines[0]:
+            # "How many complain, and what do they say?" would give that count twice.
+            lines = max(self.lines, second.lines, key=len)
+        return replace(
+            self,
+            reading=f"{self.reading}. Then {second.reading}",
+            lines=lines,
+            figures=self.figures + [each for each in second.figures if each not in self.figures],
+            quoted=second.quoted or self.quoted,
+            closest=[] if lines else self.closest + second.closest,
+        )
 
     def share(self, name: str, figure: Figure) -> str:
         """As in "12 of 80 reviews (15%)"."""

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from tenor.analysis.applying import applied
 from tenor.analysis.asking.groups import Grouping, groupings_of
-from tenor.analysis.asking.reading import GRAINS, Given, narrowed
+from tenor.analysis.asking.reading import GRAINS
+from tenor.analysis.asking.scope import Given, narrowed
 from tenor.analysis.asking.subjects import Subjects
 from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.findings.alerts import FALSE_DISCOVERY_RATE
@@ -110,6 +111,14 @@ class Counter:
     def reviews(self, given: Given) -> "Reviews":
         table = self.queries.reviews(self.filters(given)).select("row", "rating", "date")
         return Reviews(self, given, run(table))
+
+    def shares(self, parts: Sequence["Reviews"], more: Given, rows: pl.Series) -> list[Figure]:
+        """For each part, those of its reviews that pass more filters, as these rows do."""
+        figures = []
+        for part in parts:
+            own = part.table.filter(self.among(part.table["row"], rows))
+            figures.append(Reviews(self, part.given | more, own).figure(len(part.table)))
+        return figures
 
     def quoted(self, spans: pl.DataFrame) -> list[Said]:
         quotes = Quoter(self.queries).quotes(spans.select(_SPAN))
@@ -213,12 +222,7 @@ class Statements:
 
     def figures(self, parts: Sequence[Reviews]) -> list[Figure]:
         """For each part of its reviews, those that have such a statement."""
-        counter, rows = self.reviews.counter, self.table["row"].unique()
-        figures = []
-        for part in parts:
-            own = part.table.filter(counter.among(part.table["row"], rows))
-            figures.append(Reviews(counter, part.given | self.named, own).figure(len(part.table)))
-        return figures
+        return self.reviews.counter.shares(parts, self.named, self.table["row"].unique())
 
     def points(self, kind: str, most: int, least: int) -> list[PointFigure]:
         """The commonest, each with its best quote."""

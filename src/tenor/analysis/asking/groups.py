@@ -1,22 +1,26 @@
 """The columns that part an analysis's reviews into groups, and the groups that a question names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
+from tenor.analysis.asking.asked import Asked
+from tenor.analysis.asking.tagger import Role
 from tenor.analysis.queries import Queries, run
 from tenor.analysis.summary import Summary
 from tenor.corpus.frames import as_strings
 from tenor.languages.english.cues import LEAVES_OUT
-from tenor.languages.english.feedback_questions import asked_in
-from tenor.languages.english.words import places_of, stemmed
+from tenor.languages.english.words import blank, content_words, places_of, stemmed
 
 _MOST_VALUES, _SAMPLE, _LONGEST_VALUE, _SHORT_NAME = 20_000, 20_000, 8, 4
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
+_A_COMMON_NOUN = re.compile(r" [a-z]+\b")
+_MID_SENTENCE = re.compile(r"[\w,] $")
+_TELLING = {Role.NAME, Role.SUBJECT}
 _LEFT_OUT = re.compile(rf"\b(?:{LEAVES_OUT}) (?:the )?$", re.IGNORECASE)
 
 
@@ -99,20 +103,30 @@ def groupings_of(queries: Queries, summary: Summary) -> list[Grouping]:
     return found
 
 
-def groups_in(question: str, groupings: list[Grouping]) -> tuple[list[Named], str]:
-    """In the question's order, and the question without them. The longest name wins."""
+def groups_in(asked: Asked, groupings: list[Grouping]) -> tuple[list[Named], str]:
+    """Those that the question names, or else its chatter: "I run the Bath shop. What is wrong?"."""
+    named, rest = _groups_in(asked, groupings)
+    return named or _groups_in(replace(asked, text=asked.chatter, words=()), groupings)[0], rest
+
+
+def _groups_in(asked: Asked, groupings: list[Grouping]) -> tuple[list[Named], str]:
+    """In the question's order, and the question with them blank. The longest name wins."""
+    question = asked.text
     words, named, at = list(_WORD.finditer(question)), [], 0
     while at < len(words):
         for last in range(min(at + _LONGEST_VALUE, len(words)), at, -1):
             start, end = words[at].start(), words[last - 1].end()
-            if found := _named(question[start:end], question[:start], groupings):
+            if found := _named(asked, start, end, groupings):
                 if left_out := _LEFT_OUT.search(question[:start]):
                     others = [each for each in found.grouping.values if each not in found.values]
                     found, start = Named(found.grouping, others), left_out.start()
                 named.append(found)
                 end += 2 * question.startswith(("'s", "’s"), end)
+                if common := _A_COMMON_NOUN.match(question, end):
+                    # "The Pro plan" and "the Leeds store" name no more than that group.
+                    end = common.end() if asked.roles_in(*common.span()) == {Role.NAME} else end
                 before = re.sub(
-                    rf"(?i)\b{re.escape(found.grouping.column)}s? *$", _blank, question[:start]
+                    rf"(?i)\b{re.escape(found.grouping.column)}s? *$", blank, question[:start]
                 )
                 question = before + " " * (end - start) + question[end:]
                 at = last - 1
@@ -121,13 +135,14 @@ def groups_in(question: str, groupings: list[Grouping]) -> tuple[list[Named], st
     return named, question
 
 
-def _blank(found: re.Match[str]) -> str:
-    return " " * len(found[0])
-
-
-def _named(typed: str, before: str, groupings: list[Grouping]) -> Named | None:
+def _named(asked: Asked, start: int, end: int, groupings: list[Grouping]) -> Named | None:
+    typed, before, roles = asked.text[start:end], asked.text[:start], asked.roles_in(start, end)
     letters = "".join(_WORD.findall(typed.casefold()))
-    is_name = typed[0].isupper() or "." in typed
+    is_name = typed[0].isupper() or "." in typed or roles == {Role.NAME}
+    # A value such as "Other" or "Very good" is also a part of many a question.
+    is_telling = bool(roles & _TELLING) or (
+        typed[0].isupper() and bool(_MID_SENTENCE.search(before))
+    )
     for grouping in groupings:
         whole = grouping.spellings.get(letters)
         # Part of a name counts if it is written as a name, or is what the product is: "the kettle".
@@ -141,7 +156,9 @@ def _named(typed: str, before: str, groupings: list[Grouping]) -> Named | None:
         if not (values := whole or part):
             continue
         is_labelled = before.casefold().rstrip().endswith(grouping.column.casefold())
-        is_telling = bool(asked_in(f"about {typed}").subjects) and not typed.isdecimal()
-        if is_labelled or (is_telling and len(letters) > 1):
+        is_product = grouping.filter == "item" and bool(asked.words and content_words(typed))
+        if is_labelled or (
+            (is_telling or is_product) and len(letters) > 1 and not typed.isdecimal()
+        ):
             return Named(grouping, values)
     return None

@@ -1,23 +1,21 @@
 """A question as the filters that it names and the figures that it wants."""
 
+import re
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 from itertools import combinations
-from typing import Any
 
-from tenor.analysis.asking.groups import Grouping, Named, groups_in
+from tenor.analysis.asking.asked import Asked
+from tenor.analysis.asking.groups import Grouping
+from tenor.analysis.asking.scope import Given, narrowed, scope_of
 from tenor.analysis.asking.subjects import Subjects
+from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.summary import Summary
 from tenor.corpus.names import words
-from tenor.languages.english.feedback_questions import Asked, Form, asked_in, mood_in
-from tenor.languages.english.periods import Stretch, stretches_in
-from tenor.languages.english.stars import ratings_in
-from tenor.languages.english.words import stems
+from tenor.languages.english.words import NEGATION, PARTICLES, content_words, stems
 
-# The fields of `Filters` as a user gives them, which JSON can hold.
-Given = dict[str, Any]
 GRAINS = ("year", "quarter", "month", "week", "day")
-_A_YEAR = 366
+BY_VERDICT = ("rating", "sentiment")
+_ENDS_IN_A_PARTICLE = re.compile(rf" ({'|'.join(PARTICLES)})$")
 _ENOUGH_REVIEWS, _MOST_WORDS, _A_PHRASE = 3, 6, 2.0
 
 
@@ -31,15 +29,24 @@ class Reading:
     """What it sets against each other, within that scope."""
     across: Grouping | str | None = None
     """What it ranks: groups, or periods of one of the `GRAINS`."""
+    counted: Given = field(default_factory=dict)
+    """The ratings or sentiments whose share it compares."""
     lacks: str | None = None
     """What it needs and the analysis does not have."""
+
+    @property
+    def among(self) -> str:
+        """What a ranking is of, as it was typed."""
+        return next(iter(self.asked.phrases(Role.RANKED)), "one")
 
     @property
     def is_by_words(self) -> bool:
         """Whether it asks who mentions its subject, and not what is said of it."""
         asked = self.asked
         is_compared = self.sides or asked.form in (Form.CHANGE, Form.RANKING)
-        counts = asked.form in (Form.COUNT, Form.REASONS) or (is_compared and asked.is_of_mentions)
+        counts = asked.form in (Form.COUNT, Form.RATING, Form.REASONS) or (
+            is_compared and asked.is_of_mentions
+        )
         return bool(self.subject and not asked.kind and counts)
 
     @property
@@ -49,132 +56,103 @@ class Reading:
 
 
 def read_question(
-    question: str, given: Given, summary: Summary, groupings: list[Grouping], subjects: Subjects
+    asked: Asked, summary: Summary, groupings: list[Grouping], subjects: Subjects
 ) -> Reading:
-    """`given` are filters that hold beside the question's own."""
-    days = summary.get("date_range")
-    groups, rest = groups_in(question, groupings)
-    stretches, rest = stretches_in(rest, date.fromisoformat(days[1]) if days else date.today())
-    ratings, rest = ratings_in(rest, summary["rating_scale"] or (1, 5))
-    moods, rest = mood_in(rest)
-    asked = asked_in(rest)
-    if asked.form is Form.CHANGE and asked.compares and len(groups) > 1 and not stretches:
-        # What is set against each other is the groups that it names, and not two periods.
-        asked = replace(asked, form=Form.OPINION)
-    if asked.form is Form.CHANGE or (asked.compares and len(stretches) == 1 and len(groups) < 2):
-        asked, stretches = replace(asked, form=Form.CHANGE), _before_and_after(stretches)
-    choices = [
-        *_by_grouping(groups),
-        list(map(_period, stretches)),
-        [{"rating": each} for each in ratings] or [{"sentiment": each} for each in moods],
-    ]
-    reading = _with_subject(_with_sides(asked, choices), subjects)
-    reading = replace(reading, scope=narrowed(reading.scope, given))
-    if asked.form is Form.RANKING:
-        across = _ranked(asked.among, groupings, subjects)
-        reading = replace(
-            reading, across=across, lacks=None if across else f"column for {asked.among!r}"
-        )
-    if not days and (stretches or asked.form is Form.CHANGE or reading.across in GRAINS):
+    scope = scope_of(asked, summary, groupings)
+    reading = _with_subject(Reading(scope.asked, scope.filters, sides=scope.sides), subjects)
+    if reading.asked.form is Form.RANKING:
+        across = _ranked(reading.among, groupings, subjects)
+        lacks = None if across else f"column for {reading.among!r}"
+        reading = replace(reading, across=across, lacks=lacks)
+    used = {name for each in (scope.filters, *scope.sides) for name in each}
+    needs_dates = used & {"since", "until"} or asked.form is Form.CHANGE or reading.across in GRAINS
+    if needs_dates and not summary.get("date_range"):
         return replace(reading, lacks="dates")
-    if not summary["rating_scale"] and (ratings or asked.form is Form.RATING):
+    if ("rating" in used or asked.form is Form.RATING) and not summary["rating_scale"]:
         return replace(reading, lacks="ratings")
-    return reading
+    if scope.unknown_time:
+        return replace(reading, lacks=f"date for {scope.unknown_time!r}. Name a day or a month")
+    return _with_counted_ratings(reading)
 
 
-def _by_grouping(groups: list[Named]) -> list[list[Given]]:
-    """Groups of one column are alternatives, and those of different columns all have to hold."""
-    by_column: dict[str, list[Given]] = {}
-    for each in groups:
-        own = by_column.setdefault(each.grouping.column, [])
-        own += [given] if (given := each.grouping.filters(each.values)) not in own else []
-    return list(by_column.values())
+def following(first: Reading, second: Reading) -> Reading | None:
+    """A second question takes from the first what it does not name itself.
 
-
-def _period(stretch: Stretch) -> Given:
-    return {name: day.isoformat() for name, day in vars(stretch).items() if day}
-
-
-def _before_and_after(stretches: list[Stretch]) -> list[Stretch]:
-    """A change needs two periods, the earlier first."""
-    if len(stretches) != 1:
-        return sorted(stretches, key=lambda each: each.since or date.min)
-    [only], day = stretches, timedelta(1)
-    if only.since and only.until and (only.until - only.since).days > _A_YEAR:
-        # "Between 2023 and 2025" is from the one year to the other.
-        first, last = date(only.since.year, 12, 31), date(only.until.year, 1, 1)
-        return [Stretch(only.since, first), Stretch(last, only.until)]
-    if only.since:
-        return [Stretch(None, only.since - day), only]
-    return [only, Stretch(only.until and only.until + day, None)]
-
-
-def _with_sides(asked: Asked, choices: list[list[Given]]) -> Reading:
-    """Whatever is named twice is compared. For a change, that is the periods."""
-    several = [each for each in choices if len(each) > 1]
-    periods = [each for each in several if {"since", "until"} & each[0].keys()]
-    sides = next(iter(periods if asked.form is Form.CHANGE else several), [])
-    scope: Given = {}
-    for alternatives in choices:
-        if alternatives is not sides:
-            scope = narrowed(scope, _any_of(alternatives))
-    return Reading(asked, scope, sides=sides)
-
-
-def narrowed(filters: Given, more: Given) -> Given:
-    both = filters | more
-    if "where" in filters and "where" in more:
-        both["where"] = filters["where"] | more["where"]
-    for name, later in ("since", max), ("until", min):
-        if name in filters and name in more:
-            both[name] = later(filters[name], more[name])
-    return both
-
-
-def _any_of(alternatives: list[Given]) -> Given:
-    if len(alternatives) < 2:
-        return alternatives[0] if alternatives else {}
-    joined: Given = {}
-    for name in alternatives[0]:
-        own = [each[name] for each in alternatives if name in each]
-        if name in ("since", "until"):
-            joined[name] = (min if name == "since" else max)(own)
-        elif name == "where":
-            joined[name] = _any_of(own)
-        else:
-            joined[name] = [
-                one for each in own for one in (each if isinstance(each, list) else [each])
-            ]
-    return joined
+    None if the first one's answer will do: a comparison already says why.
+    """
+    scope, sides, subject = dict(first.scope), second.sides, second.subject or first.subject
+    if {"since", "until"} & {name for each in (second.scope, *sides) for name in each}:
+        scope = {name: each for name, each in scope.items() if name not in ("since", "until")}
+    if not (second.scope or sides or second.across):
+        sides = first.sides
+    if second.asked.compares and first.subject and second.subject not in (None, first.subject):
+        subject = f"{first.subject} or {second.subject}"
+    is_explained = first.sides and first.asked.form in (Form.CHANGE, Form.OPINION)
+    is_bare = not (second.scope or second.sides or second.subject or second.asked.kind)
+    if is_explained and is_bare and second.asked.form in (Form.REASONS, Form.OPINION):
+        return None
+    if second.asked.form is Form.RANKING and first.across and not second.asked.phrases(Role.RANKED):
+        second = replace(second, across=first.across, lacks=None)
+    scope = narrowed(scope, first.counted)
+    return replace(second, scope=narrowed(scope, second.scope), sides=sides, subject=subject)
 
 
 def _with_subject(reading: Reading, subjects: Subjects) -> Reading:
     asked = reading.asked
-    parts = [
-        [
-            word
-            for word in each
-            if word in asked.surely_named or not subjects.is_a_way_of_asking(word)
-        ]
-        for each in asked.subjects
-    ]
-    parts = [_without_the_thing(each, subjects) for each in parts]
+
+    def having(*roles: Role) -> list[list[str]]:
+        kept = (_without_the_thing(each, subjects) for each in _telling_words(asked, *roles))
+        return list(filter(None, kept))
+
+    roles = [Role.SUBJECT]
     # "Are the staff rude?" and "Are the staff friendly?" both ask how the staff are.
-    if (
-        asked.quality not in (None, *asked.surely_named)
-        and asked.form is not Form.COUNT
-        and subjects.side_of(f"It is {asked.quality}")
-    ):
-        plainer = [[word for word in each if word != asked.quality] for each in parts]
-        parts = plainer if any(plainer) else parts
-    if not any(parts) and asked.form is Form.COUNT and asked.is_of_mentions:
-        parts = asked.subjects
-    names = [_said_together(each, subjects) for each in parts if each]
-    subject = " or ".join(dict.fromkeys(names)) or None
-    if subject and asked.form is Form.COUNT and not (asked.kind or asked.is_of_mentions):
-        # "How many found it dirty?" counts complaints, in whatever words.
-        asked = replace(asked, kind=subjects.side_of(subject))
-    return replace(reading, asked=asked, subject=subject)
+    quality = " ".join(asked.phrases(Role.QUALITY))
+    is_open = asked.form is Form.OPINION and not asked.kind
+    is_leading = is_open and quality and subjects.side_of(f"It is {quality}")
+    if not (is_leading and having(Role.SUBJECT)):
+        roles.append(Role.QUALITY)
+    # The names that are left are those that no column has.
+    parts, names = having(*roles), having(Role.NAME)
+    if not (parts or names) and asked.is_of_mentions:
+        parts = _telling_words(asked, Role.SUBJECT)
+    plain = replace(reading, subject=_as_one(parts or names, subjects))
+    if not (parts and names):
+        return plain
+    if len(names) > 1:
+        parts = [name + part for name in names for part in parts]
+    elif plain.is_by_words or asked.compares or asked.touch(Role.NAME, Role.SUBJECT):
+        parts = having(Role.NAME, *roles)
+    else:
+        return replace(plain, scope=plain.scope | {"mentioning": _as_one(names, subjects)})
+    return replace(plain, subject=_as_one(parts, subjects))
+
+
+def _with_counted_ratings(reading: Reading) -> Reading:
+    """ "Which shop has most one-star reviews?" counts those, and does not look only at them."""
+    counted = {name: each for name, each in reading.scope.items() if name in BY_VERDICT}
+    form = reading.asked.form
+    is_compared = form in (Form.RANKING, Form.CHANGE) or (reading.sides and form is Form.COUNT)
+    if reading.subject or reading.asked.kind or not is_compared:
+        return reading
+    scope = {name: each for name, each in reading.scope.items() if name not in BY_VERDICT}
+    return replace(reading, scope=scope, counted=counted)
+
+
+def _telling_words(asked: Asked, *roles: Role) -> list[list[str]]:
+    """Of each alternative. Whether something is denied is for the kind of statement to say."""
+    found = []
+    for typed in asked.alternatives(*roles):
+        own = _ENDS_IN_A_PARTICLE.sub(r"-\1", " ".join(typed)).split()
+        own = [word for word in own if content_words(word) and not re.match(NEGATION, word)]
+        # The 5 of "What keeps them from giving 5?" is nothing to look for.
+        found += [] if re.fullmatch(r"\d?", "".join(own)) else [own]
+    return found
+
+
+def _as_one(alternatives: list[list[str]], subjects: Subjects) -> str | None:
+    return (
+        " or ".join(dict.fromkeys(_said_together(each, subjects) for each in alternatives)) or None
+    )
 
 
 def _without_the_thing(named: list[str], subjects: Subjects) -> list[str]:

@@ -11,13 +11,24 @@ from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.queries import Subject, run
 from tenor.analysis.state import State
 from tenor.errors import InputError
-from tenor.languages.english.cues import THE_THING, WAYS_OF_ASKING
-from tenor.languages.english.words import are_opposites, content_words, inflections, stemmed, stems
+from tenor.languages.english.cues import THE_THING
+from tenor.languages.english.words import (
+    LETTERS,
+    PARTICLES,
+    STOP_WORDS,
+    are_opposites,
+    content_words,
+    inflections,
+    stemmed,
+    stems,
+)
 from tenor.models.embedder import EMBEDDER, Vectors
 from tenor.models.hardware import Hardware
 from tenor.statements.heads import COMPLAINT, KINDS, PRAISE
 from tenor.statements.model import read_phrases
 
+# "Check-in" is not about checks, nor "C++" about "C".
+_WORD = re.compile(rf"\w+-(?:{'|'.join(PARTICLES)})\b|{LETTERS}\+*")
 _SAMPLED_REVIEWS = 20_000
 # A point is about a subject if so many of its statements hold the words, or its name is so like it.
 _MOST_OF_A_POINT, _LIKE_A_NAME = 0.7, 0.75
@@ -25,7 +36,6 @@ _MOST_OF_A_POINT, _LIKE_A_NAME = 0.7, 0.75
 _LIKE_A_NAME_TO_BOTH = 0.58
 # A longer or shorter form of a word counts if it is so like it: "crowded" for "overcrowding".
 _LIKE_A_WORD, _LIKE_WITH_A_PREFIX, _SHORTEST_ROOT = 0.75, 0.6, 4
-_LIKE_A_WAY_OF_ASKING = 0.7
 # Other words count if so many statements have them, and they are so like the subject.
 _IN_USE, _LIKE_A_PHRASE, _MOST_OF_A_PHRASE = 3, 0.8, 0.715
 _LIKE_SUBJECTS, _MUCH_OF_A_THEME = 0.55, 0.4
@@ -61,7 +71,7 @@ class Subjects:
             return Subject(theme=theme)
         shares = self._sample.drop_nulls("point").group_by("point").agg(held=worded.matches.mean())
         points = set(shares.filter(pl.col("held") >= _MOST_OF_A_POINT)["point"])
-        if self._catalogue.points:
+        if self._catalogue.points and "+" not in name:
             wanted = self._vectors(list(map(" ".join, _alternatives(name))))
             own, general = (names @ each.T for names, each in zip(self._names, wanted, strict=True))
             is_like = (own >= _LIKE_A_NAME) | (np.minimum(own, general) >= _LIKE_A_NAME_TO_BOTH)
@@ -69,8 +79,8 @@ class Subjects:
         return Subject(worded.words, tuple(sorted(points)))
 
     def theme_named(self, name: str) -> str | None:
-        own, themes = stems(content_words(name)), self._catalogue.themes
-        return next((t for t in themes if t != OVERALL and stems(content_words(t)) == own), None)
+        themes = (each for each in self._catalogue.themes if each != OVERALL)
+        return next((each for each in themes if _stems(each) == _stems(name)), None)
 
     def worded(self, name: str) -> Subject:
         """By its words alone, in any of their forms, and by its `other_wordings`."""
@@ -123,11 +133,6 @@ class Subjects:
         is_everywhere = held["row"].n_unique() >= _EVERYWHERE * self._sample["row"].n_unique()
         return is_everywhere and len(themes) * _IN_ONE_THEME > largest
 
-    def is_a_way_of_asking(self, word: str) -> bool:
-        """As "grumble" and "satisfaction" are, which name no subject."""
-        vectors = EMBEDDER([word, *WAYS_OF_ASKING], self._hardware)
-        return bool((vectors[1:] @ vectors[0]).max() >= _LIKE_A_WAY_OF_ASKING)
-
     def go_together(self, first: str, second: str) -> float:
         """How many times as often as by chance one statement holds both words."""
         one, other, both = (
@@ -161,7 +166,14 @@ class Subjects:
 
     def _forms(self, word: str) -> tuple[str, ...]:
         """A stem alone would make "customer" a form of "custom", so the meaning has to agree."""
-        [stem], own = stemmed([word.replace("-", "")]), pl.col("stem")
+        verb, _, particle = word.partition("-")
+        if particle:
+            [root] = stemmed([verb])
+            verbs = {root, *inflections(root)}
+            return (word, f"{word}s", *sorted(f"{each}-{particle}" for each in verbs - {verb}))
+        if word.endswith("+"):
+            return (word,)
+        [stem], own = stemmed([word]), pl.col("stem")
         is_akin = own.str.contains(stem, literal=True) | pl.lit(stem).str.contains(
             own, literal=True
         )
@@ -195,5 +207,10 @@ class Subjects:
         return own, EMBEDDER(texts, self._hardware)
 
 
+def _stems(name: str) -> set[str]:
+    return stems([word for each in _alternatives(name) for word in each])
+
+
 def _alternatives(name: str) -> list[list[str]]:
-    return list(filter(None, map(content_words, re.split(r"(?i)\bor\b", name))))
+    parts = (_WORD.findall(each) for each in re.split(r"\bor\b", name.lower().replace("’", "'")))
+    return list(filter(None, ([word for word in each if word not in STOP_WORDS] for each in parts)))

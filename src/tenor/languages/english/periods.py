@@ -2,24 +2,39 @@
 
 import calendar
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+
+from tenor.languages.english.words import blank
 
 _MONTHS = [each.lower() for each in calendar.month_name[1:]]
 _MONTH = "|".join(f"{each[:3]}(?:{each[3:]})?" for each in _MONTHS) + "|sept"
 _YEAR = r"(?:19|20)\d\d"
+_NTH = "first", "second", "third", "fourth"
 _DAYS_IN = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+# The first month and the length of each. The seasons are those of the north.
+_PARTS_OF_A_YEAR = {
+    **{f"q{at + 1}": (3 * at + 1, 3) for at in range(4)},
+    **{f"{nth} quarter": (3 * at + 1, 3) for at, nth in enumerate(_NTH)},
+    **dict.fromkeys(("h1", "first half"), (1, 6)),
+    **dict.fromkeys(("h2", "second half"), (7, 6)),
+    **{"spring": (3, 3), "summer": (6, 3), "autumn": (9, 3), "fall": (9, 3), "winter": (12, 3)},
+    **{"early": (1, 4), "mid": (5, 4), "late": (9, 4)},
+}
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
 _TIME = re.compile(
     r"(?:\b(?P<lead>since|from|after|before|prior to|until|till|through|up to|to|between|and|in"
     r"|during|for|of|over|on)\s+)?(?:the )?(?:(?P<edge>start|beginning|end) of )?\b(?:"
-    rf"(?P<iso>{_YEAR}-\d\d(?:-\d\d)?)"
-    rf"|(?:(?P<before_month>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{_MONTH})\b\.?"
+    rf"(?P<first_year>{_YEAR}) ?[-–] ?(?P<last_year>{_YEAR})"
+    rf"|(?P<iso>{_YEAR}-\d\d(?:-\d\d)?)"
+    rf"|(?:(?P<relative>this|last) )?(?:"
+    rf"(?:(?P<before_month>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{_MONTH})\b\.?"
     rf"(?: (?P<after_month>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?:of )?(?P<month_year>{_YEAR}))?"
-    rf"|(?:q(?P<quarter>[1-4])|(?P<nth>first|second|third|fourth) (?P<part>quarter|half))"
-    rf"(?: (?:of )?(?P<part_year>{_YEAR}))?"
+    rf"|(?P<part>{'|'.join(_PARTS_OF_A_YEAR)})(?:[- ](?:of )?(?P<part_year>{_YEAR}))?)"
     rf"|(?P<year>{_YEAR})"
+    r"|(?P<so_far>year[- ]to[- ]date|ytd|(?<=(?:art|ing) of )the year)"
     rf"|(?P<which>this|last|past|latest) (?:(?P<many>\d+|{'|'.join(_NUMBERS)}) )?"
     rf"(?P<unit>{'|'.join(_DAYS_IN)})s?"
     r")(?![\w-]|\.\d)(?P<onwards> (?:onwards?|on\b|or later))?",
@@ -32,37 +47,54 @@ _A_DAY = timedelta(1)
 class Stretch:
     since: date | None
     until: date | None
+    ends: tuple["Stretch", ...] = ()
+    """The two that were named, in "from May to July"."""
 
 
-def stretches_in(question: str, latest: date) -> tuple[list[Stretch], str]:
-    """Those, and the question without them. "June" and "last month" count back from `latest`."""
-    question = re.sub(rf"\b({_YEAR}) ?[-–] ?({_YEAR})\b", r"from \1 to \2", question)
-    found = [each for each in _TIME.finditer(question) if _is_a_time(each)]
+def stretches_in(
+    question: str, latest: date, is_taken: Callable[[int, int], bool] = lambda *_: False
+) -> tuple[list[Stretch], str]:
+    """Those, and the question with them blank. "June" and "last month" count back from `latest`.
+
+    `is_taken` says whether the words from one offset to another are known to be something else.
+    """
+    found = [
+        each for each in _TIME.finditer(question) if _is_a_time(each) and not is_taken(*each.span())
+    ]
     # "June and July 2020" are both of that year.
     years = [int(each["month_year"] or each["part_year"] or 0) for each in found]
     stretches: list[Stretch] = []
     previous = ""
     for at, each in enumerate(found):
-        first, last = _days(each, next(filter(None, years[at:]), None), latest)
+        own = Stretch(*_days(each, next(filter(None, years[at:]), None), latest))
         lead = (each["lead"] or "").lower()
         closes = (previous, lead) == ("between", "and") or (
             previous in ("from", "since") and lead in ("to", "until", "till", "through")
         )
         if closes:
-            stretches[-1] = Stretch(stretches[-1].since, last)
+            opening = Stretch(
+                *_days(found[at - 1], next(filter(None, years[at - 1 :]), None), latest)
+            )
+            stretches[-1] = Stretch(opening.since, own.until, (opening, own))
+        elif each["first_year"]:
+            ends = (Stretch(*_months(int(each[end]), 1, 12)) for end in ("first_year", "last_year"))
+            stretches.append(Stretch(own.since, own.until, tuple(ends)))
         else:
             is_open = bool(each["onwards"]) or lead == "since"
-            stretches.append(_stretch(lead, (each["edge"] or "").lower(), is_open, first, last))
+            stretches.append(_stretch(lead, (each["edge"] or "").lower(), is_open, own))
         previous = lead
-    for each in reversed(found):
-        question = f"{question[: each.start()]} {question[each.end() :]}"
+        question = question[: each.start()] + blank(each) + question[each.end() :]
     return stretches, question
 
 
 def _is_a_time(found: re.Match[str]) -> bool:
     """ "May" and "mar" are also verbs, and a day may not exist."""
-    is_bare = not any(found[each] for each in ("lead", "month_year", "before_month", "after_month"))
+    is_bare = not any(
+        found[each] for each in ("lead", "relative", "month_year", "before_month", "after_month")
+    )
     if is_bare and (found["month"] or "").lower() in ("may", "mar", "jan", "sep", "dec"):
+        return False
+    if (found["part"] or "").lower() in ("early", "mid", "late") and not found["part_year"]:
         return False
     try:
         _days(found, None, date(2000, 12, 31))
@@ -71,7 +103,9 @@ def _is_a_time(found: re.Match[str]) -> bool:
     return True
 
 
-def _stretch(lead: str, edge: str, is_open: bool, first: date, last: date) -> Stretch:
+def _stretch(lead: str, edge: str, is_open: bool, named: Stretch) -> Stretch:
+    first, last = named.since, named.until
+    assert first and last
     if lead == "after" or (is_open and edge == "end"):
         return Stretch(last + _A_DAY, None)
     if is_open:
@@ -85,6 +119,10 @@ def _days(found: re.Match[str], year: int | None, latest: date) -> tuple[date, d
     if found["iso"]:
         parts = list(map(int, found["iso"].split("-")))
         return (date(*parts),) * 2 if len(parts) == 3 else _months(parts[0], parts[1], 1)
+    if found["first_year"]:
+        return date(int(found["first_year"]), 1, 1), date(int(found["last_year"]), 12, 31)
+    if found["so_far"]:
+        return _months(latest.year, 1, 12)
     if found["year"]:
         return _months(int(found["year"]), 1, 12)
     if found["unit"]:
@@ -92,10 +130,12 @@ def _days(found: re.Match[str], year: int | None, latest: date) -> tuple[date, d
     if found["month"]:
         month, length = [each[:3] for each in _MONTHS].index(found["month"][:3].lower()) + 1, 1
     else:
-        nth = found["quarter"] or "fi se th fo".split().index(found["nth"][:2].lower()) + 1
-        length = 6 if (found["part"] or "").lower() == "half" else 3
-        month = (int(nth) - 1) * length + 1
-    year = year or latest.year - (month > latest.month)
+        month, length = _PARTS_OF_A_YEAR[found["part"].lower()]
+    if not year:
+        year = latest.year - (month > latest.month)
+        # In July, "last summer" is a year ago.
+        is_on = _months(year, month, length)[1] >= latest
+        year -= is_on and (found["relative"] or "").lower() == "last"
     if day := found["before_month"] or found["after_month"]:
         return (date(year, month, int(day)),) * 2
     return _months(year, month, length)
@@ -112,5 +152,5 @@ def _recent(which: str, many: str | None, unit: str, latest: date) -> tuple[date
 
 
 def _months(year: int, first: int, count: int) -> tuple[date, date]:
-    last = first + count - 1
-    return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])
+    years, month = divmod(first - 1 + count, 12)
+    return date(year, first, 1), date(year + years, month + 1, 1) - _A_DAY

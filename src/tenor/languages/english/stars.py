@@ -3,6 +3,8 @@
 import math
 import re
 
+from tenor.languages.english.words import blank
+
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _NUMBER = rf"(?:10|\d|{'|'.join(_NUMBERS)})"
 _SEVERAL = rf"{_NUMBER}(?:-?(?:, ?| or | and | to | ?[-–/] ?){_NUMBER})*"
@@ -21,11 +23,16 @@ _STARS = re.compile(
 _AN_END = 0.3
 
 
-def ratings_in(question: str, scale: tuple[float, float]) -> tuple[list[list[float]], str]:
-    """The whole ratings that each mention stands for, and the question with ¶ in their place."""
+def ratings_in(
+    question: str, scale: tuple[float, float], *, by_number: bool = False
+) -> tuple[list[list[float]], str]:
+    """The whole ratings that each mention stands for, and the question with them blank.
+
+    `by_number` passes over "low ratings", for a question that asks how low they are.
+    """
     every = [float(each) for each in range(math.floor(scale[0]), math.ceil(scale[1]) + 1)]
-    named = [_ratings(each, every) for each in _STARS.finditer(question)]
-    return named, _STARS.sub(" ¶ ", question)
+    found = (each for each in _STARS.finditer(question) if each["numbers"] or not by_number)
+    return [_ratings(each, every) for each in found], _STARS.sub(blank, question)
 
 
 def _ratings(found: re.Match[str], every: list[float]) -> list[float]:

@@ -20,6 +20,8 @@ STOP_WORDS = frozenset(
     i'm i've i'll i'd it's he's she's that's there's what's we're we've they're they've you're
     """.split()
 )
+# The stop words that change what a verb means: "check in", "log on".
+PARTICLES = ("in", "on")
 # "Ease of use" is a heading, and "app is slow" is not.
 JOINS_A_HEADING = frozenset("of to for and".split())
 # Common in English reviews, and not everyday words of other languages in the Latin alphabet.
@@ -47,6 +49,11 @@ def content_words(text: str) -> list[str]:
     return [
         word for word in _WORD.findall(text.lower().replace("’", "'")) if word not in STOP_WORDS
     ]
+
+
+def blank(found: re.Match[str]) -> str:
+    """Spaces to put in its place, so that the rest of the text stays where it is."""
+    return " " * len(found[0])
 
 
 def without_accents(text: str) -> str:

@@ -1,0 +1,116 @@
+"""The reviews that a question is about, and those that it sets against each other."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any
+
+from tenor.analysis.asking.asked import Asked
+from tenor.analysis.asking.groups import Grouping, Named, groups_in
+from tenor.analysis.asking.tagger import Form, Role
+from tenor.analysis.summary import Summary
+from tenor.languages.english.cues import mood_in
+from tenor.languages.english.periods import Stretch, stretches_in
+from tenor.languages.english.stars import ratings_in
+from tenor.languages.english.words import content_words
+
+# The fields of `Filters` as a user gives them, which JSON can hold.
+Given = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scope:
+    asked: Asked
+    """Without the words that became filters."""
+    filters: Given
+    sides: list[Given]
+    unknown_time: str | None
+    """One that no calendar has: "since the merger"."""
+
+
+def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope:
+    days = summary.get("date_range")
+    groups, rest = groups_in(asked, groupings)
+    scale = summary["rating_scale"] or (1, 5)
+    ratings, rest = ratings_in(rest, scale, by_number=asked.is_of_ratings)
+    moods, rest = mood_in(rest)
+    # "Spring" and "March" may be what a question is about.
+    latest = date.fromisoformat(days[1]) if days else date.today()
+    stretches, rest = stretches_in(rest, latest, asked.is_of_the_subject)
+    left = asked.left_in(rest)
+    unknown = [
+        each
+        for each in left.phrases(Role.TIME)
+        if each in asked.phrases(Role.TIME) and content_words(each)
+    ]
+    if left.form is Form.OPINION and left.compares and len(stretches) == 1 and len(groups) < 2:
+        left = replace(left, form=Form.CHANGE)
+    if left.form is Form.CHANGE and stretches:
+        # "The app came out in May. What changed after the launch?"
+        stretches, unknown = _before_and_after(stretches), []
+    periods = list(map(_period, stretches))
+    choices = [
+        *_by_grouping(groups),
+        periods,
+        [{"rating": each} for each in ratings] or [{"sentiment": each} for each in moods],
+    ]
+    # Whatever is named twice is compared. For a change, that is the periods.
+    candidates = [periods] if left.form is Form.CHANGE else choices
+    sides = next((each for each in candidates if len(each) > 1), [])
+    filters: Given = {}
+    for alternatives in choices:
+        if alternatives is not sides:
+            filters = narrowed(filters, _any_of(alternatives))
+    return Scope(left, filters, sides, next(iter(unknown), None))
+
+
+def narrowed(filters: Given, more: Given) -> Given:
+    both = filters | more
+    if "where" in filters and "where" in more:
+        both["where"] = filters["where"] | more["where"]
+    for name, later in ("since", max), ("until", min):
+        if name in filters and name in more:
+            both[name] = later(filters[name], more[name])
+    return both
+
+
+def _by_grouping(groups: list[Named]) -> list[list[Given]]:
+    """Groups of one column are alternatives, and those of different columns all have to hold."""
+    by_column: dict[str, list[Given]] = {}
+    for each in groups:
+        own = by_column.setdefault(each.grouping.column, [])
+        own += [given] if (given := each.grouping.filters(each.values)) not in own else []
+    return list(by_column.values())
+
+
+def _period(stretch: Stretch) -> Given:
+    days = {"since": stretch.since, "until": stretch.until}
+    return {name: day.isoformat() for name, day in days.items() if day}
+
+
+def _before_and_after(stretches: list[Stretch]) -> list[Stretch]:
+    """A change needs two periods, the earlier first."""
+    if len(stretches) > 1:
+        return sorted(stretches, key=lambda each: each.since or date.min)
+    [only], day = stretches, timedelta(1)
+    if only.ends:
+        return list(only.ends)
+    if only.since:
+        return [Stretch(None, only.since - day), only]
+    return [only, Stretch(only.until and only.until + day, None)]
+
+
+def _any_of(alternatives: list[Given]) -> Given:
+    if len(alternatives) < 2:
+        return alternatives[0] if alternatives else {}
+    joined: Given = {}
+    for name in alternatives[0]:
+        own = [each[name] for each in alternatives if name in each]
+        if name in ("since", "until"):
+            joined[name] = (min if name == "since" else max)(own)
+        elif name == "where":
+            joined[name] = _any_of(own)
+        else:
+            joined[name] = [
+                one for each in own for one in (each if isinstance(each, list) else [each])
+            ]
+    return joined
