@@ -211,6 +211,32 @@ def test_a_particle_or_a_plus_is_part_of_a_subject(subject, others):
     assert counts(found)["mention"] == len(said)
 
 
+def test_a_question_on_a_detail_gets_the_statement_that_has_it():
+    texts = [f"The refund was refused on order {number}." for number in range(20)]
+    analysis = tenor.analyze([*texts, "I have been waiting six long weeks for my refund."])
+    found = asked(analysis, "How long are people waiting for refunds?")
+    assert "six long weeks" in found["answer"]
+    assert "Closest to" not in asked(analysis, "What do people say about refunds?")["answer"]
+
+
+def test_an_event_with_no_date_is_looked_for_by_its_name():
+    texts = ["Kind help during the flood.", "They were great in the flood.", "Great prices."]
+    found = asked(tenor.analyze(texts), "What did people praise during the flood?")
+    assert counts(found)["praise"] == 2
+
+
+def test_a_name_that_no_column_has_can_be_one_of_two_subjects():
+    texts = ["It is awful on Android.", "Android keeps freezing.", "The widget is ugly."]
+    texts += [f"I opened it on day {day}." for day in range(12)]
+    found = asked(tenor.analyze(texts), "Any issues with Android or the widget?")
+    assert counts(found)["complaint"] == 3
+
+
+def test_a_change_in_a_measure_comes_with_its_course(example):
+    found = asked(example, "Have ratings got worse since March?")
+    assert "\nOver time:\n- Jan 2026: " in found["answer"]
+
+
 def test_a_message_too_long_to_read_is_declined(example):
     found = asked(example, "I was told to ask. " * 200 + "How many reviews mention tea?")
     assert found["answer"] is None and "a sentence or two" in found["reading"]

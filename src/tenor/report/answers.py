@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tenor.analysis.asking.asked import asked_in
+from tenor.analysis.asking.closest import closest
 from tenor.analysis.asking.figures import Counter, Reviews, Said, Statements
 from tenor.analysis.asking.reading import BY_VERDICT, Reading, following, read_question
 from tenor.analysis.asking.scope import Given, narrowed
@@ -74,20 +75,26 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
         )
     if reading.across:
         return comparisons.ranking(reply, reading, reviews, said)
+    if asked.form is Form.CHANGE:
+        compare = comparisons.between_periods if reading.sides else comparisons.over_time
+        return compare(reply, reading, reviews, said)
     if reading.sides:
         return comparisons.side_by_side(reply, reading, reviews, said)
-    if asked.form is Form.CHANGE:
-        return comparisons.over_time(reply, reading, reviews, said)
     if asked.compares and asked.is_of_ratings:
         return reply.decline("The reviews have no such groups to compare")
     if asked.compares and " or " in (reading.subject or ""):
         return _each_subject(reply, str(reading.subject).split(" or "), reviews)
     if asked.form is Form.REASONS and reading.subject and not asked.kind:
-        return _reasons(reply, reading, reviews, said)
-    if reading.is_by_words:
+        _reasons(reply, reading, reviews, said)
+    elif reading.is_by_words:
         reply.lines.append(f"{_mentions(reply, str(reading.subject), said)}.")
-        return reply.section("For example", [], said.quotes(_QUOTES))
-    return _opinions(reply, reading, said)
+        reply.section("For example", [], said.quotes(_QUOTES))
+    else:
+        _opinions(reply, reading, said)
+    if reading.subject:
+        nearest = closest(asked, reading.subject, said.of_kind(asked.kind), _QUOTES)
+        reply.section("Closest to the question", [], nearest)
+    return None
 
 
 def _size(reply: Reply, reading: Reading, reviews: Reviews) -> None:

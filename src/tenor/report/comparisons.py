@@ -12,6 +12,7 @@ from tenor.report.reply import LEAST_REVIEWS, Reply, verb
 from tenor.stats.rates import differ
 
 _DIFFERENCES, _RANKED, _MOST_PERIODS = 4, 8, 16
+_OVER_TIME = "Over time:"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ def side_by_side(reply: Reply, reading: Reading, reviews: Reviews, said: Stateme
     return None
 
 
+def between_periods(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
+    """Much can move within two periods that are level, so a measure has its course too."""
+    side_by_side(reply, reading, reviews, said)
+    asked = reading.asked
+    has_measure = reading.subject or reading.counted or asked.kind or asked.is_of_ratings
+    if reply.lines and has_measure and _OVER_TIME not in reply.lines:
+        _course(reply, reading, reviews.periods(_MOST_PERIODS), said)
+
+
 def over_time(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
     """With no date named, the latest periods that hold a third of the reviews are set apart."""
     periods = reviews.periods(_MOST_PERIODS)
@@ -52,9 +62,13 @@ def over_time(reply: Reply, reading: Reading, reviews: Reviews, said: Statements
     cut = next((at for at in range(1, len(sizes)) if 3 * sum(sizes[at:]) <= sum(sizes)), -1)
     sides = [{"until": periods[cut - 1].given["until"]}, {"since": periods[cut].given["since"]}]
     side_by_side(reply, replace(reading, scope=reviews.given, sides=sides), reviews, said)
+    return _course(reply, reading, periods, said)
+
+
+def _course(reply: Reply, reading: Reading, periods: list[Reviews], said: Statements) -> None:
     names = [scope_name({key: each.given[key] for key in ("since", "until")}) for each in periods]
-    reply.lines += ["", "Over time:", *_rows(reply, reading, periods, names, said)]
-    return None
+    if len(periods) > 2:
+        reply.lines += ["", _OVER_TIME, *_rows(reply, reading, periods, names, said)]
 
 
 def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:

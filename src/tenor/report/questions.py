@@ -7,7 +7,7 @@ from tenor.analysis.asking.reading import Reading
 from tenor.analysis.asking.scope import Given
 from tenor.analysis.asking.tagger import Form
 from tenor.privacy import masked
-from tenor.report.wording import count, period
+from tenor.report.wording import period
 
 PLURALS = {"complaint": "complaints", "praise": "praise", "request": "requests"}
 _WANTS = {
@@ -17,7 +17,7 @@ _WANTS = {
     Form.RANKING: "a ranking of ",
     Form.REASONS: "the reasons in ",
 }
-_MOST_FORMS = 5
+_MOST_FORMS, _MOST_POINTS = 5, 3
 
 
 def as_read(reading: Reading, counter: Counter) -> str:
@@ -45,9 +45,16 @@ def _subject(reading: Reading, counter: Counter) -> str:
     }
     others = [f"“{each}”" for each in counter.subjects.other_wordings(name)]
     others += sorted(counter.subjects.in_use(forms - typed), key=len)
-    more = [*others[:_MOST_FORMS], *["…"] * (len(others) > _MOST_FORMS)]
-    more += [f"all of {count(len(subject.points), 'related point')}"] if subject.points else []
+    more = _shortened(others, _MOST_FORMS)
+    related = _shortened(
+        [f"“{counter.points[each].name}”" for each in subject.points], _MOST_POINTS
+    )
+    more += [f"the {'points' if related[1:] else 'point'} {', '.join(related)}"] if related else []
     return f"“{name}”" + (f" (also {', '.join(more)})" if more else "")
+
+
+def _shortened(names: list[str], most: int) -> list[str]:
+    return [*names[:most], "…"] if len(names) > most else names
 
 
 def scope_name(given: Given, *, with_columns: bool = False) -> str:

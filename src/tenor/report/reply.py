@@ -52,7 +52,9 @@ class Reply:
             lines = [*(self.lines or second.lines), "", unanswered] if any(lines) else []
         elif self.lines[0] == second.lines[0]:
             # "How many complain, and what do they say?" would give that count twice.
-            lines = max(self.lines, second.lines, key=len)
+            said = "\n".join(self.lines).split("\n\n")
+            new = (each for each in "\n".join(second.lines).split("\n\n") if each not in said)
+            lines = "\n\n".join([*said, *new]).split("\n")
         return replace(
             self,
             reading=f"{self.reading}. Then {second.reading}",

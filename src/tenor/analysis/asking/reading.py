@@ -118,9 +118,10 @@ def _with_subject(reading: Reading, subjects: Subjects) -> Reading:
     plain = replace(reading, subject=_as_one(parts or names, subjects))
     if not (parts and names):
         return plain
+    is_an_alternative = len(having(Role.NAME, *roles)) > len(parts)
     if len(names) > 1:
         parts = [name + part for name in names for part in parts]
-    elif plain.is_by_words or asked.compares or asked.touch(Role.NAME, Role.SUBJECT):
+    elif plain.is_by_words or is_an_alternative or asked.touch(Role.NAME, Role.SUBJECT):
         parts = having(Role.NAME, *roles)
     else:
         return replace(plain, scope=plain.scope | {"mentioning": _as_one(names, subjects)})

@@ -1,5 +1,6 @@
 """The reviews that a question is about, and those that it sets against each other."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
@@ -8,13 +9,14 @@ from tenor.analysis.asking.asked import Asked
 from tenor.analysis.asking.groups import Grouping, Named, groups_in
 from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.summary import Summary
-from tenor.languages.english.cues import mood_in
+from tenor.languages.english.cues import AN_EVENT, mood_in
 from tenor.languages.english.periods import Stretch, stretches_in
 from tenor.languages.english.stars import ratings_in
 from tenor.languages.english.words import content_words
 
 # The fields of `Filters` as a user gives them, which JSON can hold.
 Given = dict[str, Any]
+_ANOTHER_SENTENCE = re.compile(r"[.!] +\w")
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,12 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
     latest = date.fromisoformat(days[1]) if days else date.today()
     stretches, rest = stretches_in(rest, latest, asked.is_of_the_subject)
     left = asked.left_in(rest)
-    unknown = [
-        each
-        for each in left.phrases(Role.TIME)
-        if each in asked.phrases(Role.TIME) and content_words(each)
-    ]
+    left, unknown = _with_other_times(left, asked)
     if left.form is Form.OPINION and left.compares and len(stretches) == 1 and len(groups) < 2:
         left = replace(left, form=Form.CHANGE)
     if left.form is Form.CHANGE and stretches:
         # "The app came out in May. What changed after the launch?"
-        stretches, unknown = _before_and_after(stretches), []
+        stretches, unknown = _before_and_after(stretches), None
     periods = list(map(_period, stretches))
     choices = [
         *_by_grouping(groups),
@@ -60,7 +58,28 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
     for alternatives in choices:
         if alternatives is not sides:
             filters = narrowed(filters, _any_of(alternatives))
-    return Scope(left, filters, sides, next(iter(unknown), None))
+    return Scope(left, filters, sides, unknown)
+
+
+def _with_other_times(left: Asked, whole: Asked) -> tuple[Asked, str | None]:
+    """The question, and any time in it of which no word could be read as a date.
+
+    An event becomes a name to look for, unless the question is what changed at it.
+    """
+    for phrase in left.phrases(Role.TIME):
+        start = left.text.index(phrase)
+        is_in_a_lead_in = _ANOTHER_SENTENCE.search(left.text, start)
+        if phrase not in whole.phrases(Role.TIME) or not content_words(phrase):
+            continue
+        if left.form is Form.CHANGE or not (is_in_a_lead_in or AN_EVENT.match(phrase)):
+            return left, phrase
+        if not is_in_a_lead_in:
+            _, *event = (each for each in left.words if start <= each.start < start + len(phrase))
+            words = (
+                replace(each, role=Role.NAME) if each in event else each for each in left.words
+            )
+            left = replace(left, words=tuple(words))
+    return left, None
 
 
 def narrowed(filters: Given, more: Given) -> Given:

@@ -52,8 +52,8 @@ class Subjects:
         self._named_by_people = state.catalogue.themes.keys() - found.keys()
         queries, records = state.queries, state.summary["counts"]["records"]
         sampled = pl.col("row") % -(-max(records, 1) // _SAMPLED_REVIEWS) == 0
-        self._sample = run(
-            queries.mentions().filter(sampled).select("row", "quote", "point", "theme")
+        self.sample = run(
+            queries.mentions().filter(sampled).select("row", "start", "quote", "point", "theme")
         )
         self._known: dict[str, Subject] = {}
         self._about: dict[str, Subject] = {}
@@ -69,7 +69,7 @@ class Subjects:
         worded = self.worded(name)
         if (theme := self.theme_named(name)) and self._keeps_to_its_name(theme, worded):
             return Subject(theme=theme)
-        shares = self._sample.drop_nulls("point").group_by("point").agg(held=worded.matches.mean())
+        shares = self.sample.drop_nulls("point").group_by("point").agg(held=worded.matches.mean())
         points = set(shares.filter(pl.col("held") >= _MOST_OF_A_POINT)["point"])
         if self._catalogue.points and "+" not in name:
             wanted = self._vectors(list(map(" ".join, _alternatives(name))))
@@ -103,7 +103,7 @@ class Subjects:
 
     def _like(self, first: str, last: str) -> list[str]:
         # The first word stays, since its opposite would look much alike.
-        pattern, quotes = rf"\b{pl.escape_regex(first)} \w+", self._sample["quote"]
+        pattern, quotes = rf"\b{pl.escape_regex(first)} \w+", self.sample["quote"]
         uses = quotes.str.to_lowercase().str.extract_all(pattern).explode().drop_nulls()
         common = uses.value_counts().filter(pl.col("count") >= _IN_USE).sort("quote")["quote"]
         own = self._forms(last)
@@ -130,7 +130,7 @@ class Subjects:
         held = self._holding([word])
         themes = held["theme"].drop_nulls()
         largest = max(themes.filter(themes != OVERALL).unique_counts(), default=0)
-        is_everywhere = held["row"].n_unique() >= _EVERYWHERE * self._sample["row"].n_unique()
+        is_everywhere = held["row"].n_unique() >= _EVERYWHERE * self.sample["row"].n_unique()
         return is_everywhere and len(themes) * _IN_ONE_THEME > largest
 
     def go_together(self, first: str, second: str) -> float:
@@ -138,7 +138,7 @@ class Subjects:
         one, other, both = (
             len(self._holding(each)) for each in ([first], [second], [first, second])
         )
-        return both * len(self._sample) / max(one * other, 1)
+        return both * len(self.sample) / max(one * other, 1)
 
     def are_alike(self, first: str, second: str) -> bool:
         one, other = EMBEDDER([first, second], self._hardware)
@@ -158,11 +158,11 @@ class Subjects:
         if theme in self._named_by_people:
             return True
         held, own = worded.matches, pl.col("theme").eq_missing(theme)
-        shared = self._sample.select((held & own).sum() / pl.max_horizontal(held.sum(), own.sum()))
+        shared = self.sample.select((held & own).sum() / pl.max_horizontal(held.sum(), own.sum()))
         return shared.item() >= _MUCH_OF_A_THEME
 
     def _holding(self, words: Sequence[str]) -> pl.DataFrame:
-        return self._sample.filter(self.literal(" ".join(words)).matches)
+        return self.sample.filter(self.literal(" ".join(words)).matches)
 
     def _forms(self, word: str) -> tuple[str, ...]:
         """A stem alone would make "customer" a form of "custom", so the meaning has to agree."""
@@ -192,7 +192,7 @@ class Subjects:
 
     @cached_property
     def _vocabulary(self) -> pl.DataFrame:
-        words = self._sample["quote"].str.to_lowercase().str.extract_all(r"\w+(?:-\w+)?").explode()
+        words = self.sample["quote"].str.to_lowercase().str.extract_all(r"\w+(?:-\w+)?").explode()
         distinct = words.drop_nulls().unique().sort()
         joined = distinct.str.replace("-", "").to_list()
         return pl.DataFrame({"word": distinct, "stem": pl.Series(stemmed(joined), dtype=pl.String)})

@@ -17,6 +17,11 @@ _MOOD = re.compile(
     re.IGNORECASE,
 )
 NAMES_FEEDBACK = re.compile(rf"\b(?:{_PEOPLE}|reviews|complaints)\b", re.IGNORECASE)
+# These are in questions on every subject, and a statement that has them is no nearer to one.
+ONLY_ASKS = re.compile(
+    rf"(?i)\b(?:{_PEOPLE}|{_REVIEWS}|say|saying|said|think|feel|like|complain\w*|prais\w+"
+    r"|good|bad|wrong|problems?|issues?)\b"
+)
 LEAVES_OUT = r"other than|excluding|except(?: for)?|(?:apart|aside) from|besides|but not"
 # What follows one of these is said of the subject, and is no part of its name.
 LINKING_VERBS = frozenset(
@@ -25,6 +30,7 @@ LINKING_VERBS = frozenset(
 PARTS_SUBJECTS = re.compile(
     r"(?i)\b(?:or|and|than|vs|versus|against|compared?)\b|^\W*[,/&]\W*(?:the )?$"
 )
+AN_EVENT = re.compile(r"(?i)(?:during|after|since|over|around) (?!.*\b(?:last|this|next|past)\b)")
 ASKS_IF_IT_IS = re.compile(r"(?i)\W*(?:is|are|was|were) .* (\w+)\W*$")
 HOW_IT_IS = re.compile(r"(?i)how(?:'s| is| are| was| were) (?!.*ed\b)|what.* like\W*$")
 # What is under review, in any file.
