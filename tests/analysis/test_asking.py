@@ -29,6 +29,8 @@ QUESTIONS = [
     "Is the kettle safe?",
     "Is the sound better than the battery?",
     "Show me examples of complaints, excluding the kettle.",
+    "Is Halo better than Drift, and has that changed over time?",
+    "What do tea drinkers say about the lid, and how many mention the handle?",
     "Rank the products by their share of 1-star reviews",
     "Which product is rated worst, and what do people complain about?",
     "How many complain about the battery, and has that gone up since June?",

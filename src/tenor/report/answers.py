@@ -27,11 +27,8 @@ def answer(message: str, counter: Counter, given: Given) -> Reply:
     if not readings or other_language(message):
         return Reply(of_ratings(summary), "no question. Ask one in English, in a sentence or two")
     first = _reply_to(readings[0], counter, given, [])
-    if len(readings) == 1 or not (reading := following(*readings)):
+    if len(readings) == 1 or not (reading := following(readings[0], readings[1], first.leader)):
         return first
-    if not reading.across:
-        # "Which branch is worst, and why?"
-        reading = replace(reading, scope=narrowed(first.leader, reading.scope))
     return first.followed_by(_reply_to(reading, counter, given, first.quoted))
 
 

@@ -38,8 +38,7 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
     # "Spring" and "March" may be what a question is about.
     latest = date.fromisoformat(days[1]) if days else date.today()
     stretches, rest = stretches_in(rest, latest, asked.is_of_the_subject)
-    left = asked.left_in(rest)
-    left, unknown = _with_other_times(left, asked)
+    left, unknown = _with_other_times(asked.left_in(rest), asked)
     if left.form is Form.OPINION and left.compares and len(stretches) == 1 and len(groups) < 2:
         left = replace(left, form=Form.CHANGE)
     if left.form is Form.CHANGE and stretches:
@@ -57,7 +56,7 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
     filters: Given = {}
     for alternatives in choices:
         if alternatives is not sides:
-            filters = narrowed(filters, _any_of(alternatives))
+            filters = narrowed(filters, any_of(alternatives))
     return Scope(left, filters, sides, unknown)
 
 
@@ -74,7 +73,7 @@ def _with_other_times(left: Asked, whole: Asked) -> tuple[Asked, str | None]:
         if left.form is Form.CHANGE or not (is_in_a_lead_in or AN_EVENT.match(phrase)):
             return left, phrase
         if not is_in_a_lead_in:
-            _, *event = (each for each in left.words if start <= each.start < start + len(phrase))
+            event = [each for each in left.words if start < each.start < start + len(phrase)]
             words = (
                 replace(each, role=Role.NAME) if each in event else each for each in left.words
             )
@@ -118,7 +117,7 @@ def _before_and_after(stretches: list[Stretch]) -> list[Stretch]:
     return [only, Stretch(only.until and only.until + day, None)]
 
 
-def _any_of(alternatives: list[Given]) -> Given:
+def any_of(alternatives: list[Given]) -> Given:
     if len(alternatives) < 2:
         return alternatives[0] if alternatives else {}
     joined: Given = {}
@@ -127,7 +126,7 @@ def _any_of(alternatives: list[Given]) -> Given:
         if name in ("since", "until"):
             joined[name] = (min if name == "since" else max)(own)
         elif name == "where":
-            joined[name] = _any_of(own)
+            joined[name] = any_of(own)
         else:
             joined[name] = [
                 one for each in own for one in (each if isinstance(each, list) else [each])
