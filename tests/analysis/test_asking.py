@@ -135,7 +135,7 @@ def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, quest
         ("Rank the products by their mean rating", "a ranking by products"),
         ("Is the lid damaged by steam?", "reviews about"),
         ("Why do customers leave?", "the reasons in reviews about “leave”"),
-        ("Why do customers leave bad reviews?", "the reasons in complaints; negative reviews"),
+        ("Why do customers leave bad reviews?", "the reasons in reviews; negative reviews"),
         ("I have a board meeting at noon. What do people love most?", "praise$"),
         ("I look after the Halo line. What annoys its buyers?", "complaints; Halo Headphones$"),
         ("battery life", "reviews about (“battery life”|the theme battery)"),

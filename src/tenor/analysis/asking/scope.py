@@ -9,10 +9,10 @@ from tenor.analysis.asking.asked import Asked
 from tenor.analysis.asking.groups import Grouping, Named, groups_in
 from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.summary import Summary
-from tenor.languages.english.cues import AN_EVENT, mood_in
+from tenor.languages.english.cues import AN_EVENT, LEAVES_A_REVIEW, mood_in
 from tenor.languages.english.periods import Stretch, stretches_in
 from tenor.languages.english.stars import ratings_in
-from tenor.languages.english.words import content_words
+from tenor.languages.english.words import blank, content_words
 
 # The fields of `Filters` as a user gives them, which JSON can hold.
 Given = dict[str, Any]
@@ -32,6 +32,7 @@ class Scope:
 def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope:
     days = summary.get("date_range")
     groups, rest = groups_in(asked, groupings)
+    rest = LEAVES_A_REVIEW.sub(blank, rest)
     scale = summary["rating_scale"] or (1, 5)
     ratings, rest = ratings_in(rest, scale, by_number=asked.is_of_ratings)
     moods, rest = mood_in(rest)

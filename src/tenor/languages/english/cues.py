@@ -22,6 +22,10 @@ ONLY_ASKS = re.compile(
     rf"(?i)\b(?:{_PEOPLE}|{_REVIEWS}|say|saying|said|think|feel|like|complain\w*|prais\w+"
     r"|good|bad|wrong|problems?|issues?)\b"
 )
+# "Why do customers leave bad reviews?" is not about leaving.
+LEAVES_A_REVIEW = re.compile(
+    rf"(?i)\b(?:leav\w+|left)(?= (?:us )?(?:an? )?(?:[\w-]+ )?(?:{_REVIEWS}|stars?)\b)"
+)
 LEAVES_OUT = r"other than|excluding|except(?: for)?|(?:apart|aside) from|besides|but not"
 # What follows one of these is said of the subject, and is no part of its name.
 LINKING_VERBS = frozenset(
