@@ -40,6 +40,14 @@ PASSES = {
 }
 # Further passes on the labels alone, which cost the teacher no time.
 LABELS_ALONE = {"mams-atsa": 0.5, "tweeteval-offensive": 0.4, "subj": 0.7}
+# A short last round leans on people's labels, since written lines mark longer phrases than theirs.
+LAST_LABELS = {"aste-v2-14res": 5, "aste-v2-14lap": 2, "semeval14-restaurants": 1.5}
+LAST_LABELS |= {"semeval14-laptops": 2}
+LAST_PASSES = {
+    **dict.fromkeys((*DMASTE, "look-alikes"), 0.8),
+    **dict.fromkeys(("spliced", "written", "rated", "hard-cases", "dynasent-r1"), 0.2),
+    **dict.fromkeys(("sst5", "subj", "tweeteval-offensive", "emoji"), 0.1),
+}
 # The share of each large source that the teacher judges. It judges all of the others.
 _JUDGED = {"mams-atsa": 0.3, "subj": 0.5, "tweeteval-offensive": 0.3}
 _JUDGED |= dict.fromkeys(("oats-coursera", "oats-finefood", "oats-hotels"), 0.25)

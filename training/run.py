@@ -48,9 +48,17 @@ def distil(data: Path, work: Path) -> None:
     train_and_save(network, examples, 1e-3, work / "distilled", tokens=768)
 
 
+def sharpen(data: Path, work: Path) -> None:
+    judged = judgements(distillation.LAST_PASSES, work)
+    examples = mix.sample(judged, distillation.LAST_PASSES, seed=3)
+    examples += mix.drawn(data, E5, distillation.LAST_LABELS, seed=4)
+    network = restored(student(), work / "distilled")
+    train_and_save(network, examples, 3e-4, work / "sharpened", tokens=768)
+
+
 def finish(data: Path, work: Path) -> None:
     """Fit the thresholds and the review score, and save a model that `--model` can use."""
-    arrays = load_file(work / "distilled.safetensors")
+    arrays = load_file(work / "sharpened.safetensors")
     arrays |= people.alike(open_word_pieces(E5).vocabulary)
     finish_model(E5, arrays, ENGLISH_SETS, data, work / "english")
 
@@ -60,6 +68,7 @@ STAGES = {
     "warm": warm_up,
     "judge": judge,
     "distil": distil,
+    "sharpen": sharpen,
     "finish": finish,
 }
 

@@ -18,6 +18,7 @@ from tenor.opinions.heads import FLAGS
 from tenor.opinions.labels import aspect_sets, f1
 from tenor.opinions.model import OpinionModel
 from tenor.opinions.reader import SentenceReader
+from tenor.stats.rates import wilson_interval
 from training import hard_cases
 from training.rated import labelled_rows
 from training.scores import FLAG_SETS, triplet_sets
@@ -29,7 +30,7 @@ ENGLISH_SETS = [("semeval14-restaurants",), ("semeval14-laptops",), DMASTE]
 MULTILINGUAL_SETS = [(f"semeval16-{each}",) for each in ("es", "fr", "nl", "ru")]
 MULTILINGUAL_SETS += [("restaurants-de",)]
 # A flag that is mostly wrong is worse than none, so these are set by how often they are right.
-RARE_FLAGS, LEAST_PRECISION = ("ironic", "harm"), 0.8
+RARE_FLAGS = ("ironic", "harm")
 # No real text is labelled for them in other languages.
 SURE_IN_OTHER_LANGUAGES = 0.9
 
@@ -106,14 +107,14 @@ def _flag_threshold(validation: Validation, flag: str) -> float:
 
 
 def _precise_threshold(validation: Validation, flag: str, rows: list[dict]) -> float:
-    """The lowest at which enough of the flags are right, or else the highest that is tried."""
+    """That with the best lower bound on its precision, since a few right flags prove little."""
+    bounds = {}
     for value in (0.5, 0.6, 0.7, 0.8, 0.9, 0.95):
         sentences = validation.tables(rows, Thresholds(flags=(value,) * len(FLAGS)))["sentences"]
         right = [rows[at]["flags"][flag] for at in sentences.filter(flag)["row"].unique()]
         print(flag, value, f"{sum(right)} of {len(right)} right", flush=True)
-        if sum(right) >= LEAST_PRECISION * len(right):
-            break
-    return value
+        bounds[value], _ = wilson_interval(np.array(sum(right)), np.array(max(len(right), 1)))
+    return max(bounds, key=bounds.get)
 
 
 def _aspect_calibration(

@@ -53,6 +53,16 @@ def test_bare_verdicts_go_under_overall_and_a_brand_names_nothing(found):
     assert not any("zorbly" in each.lower() for each in [*specific["name"], *specific["theme"]])
 
 
+def test_no_point_is_named_after_a_product_that_few_of_its_reviews_are_of(example):
+    names = dict(example.points["point", "name"].rows())
+    said = example.mentions.drop_nulls("point").join(example.reviews["row", "product"], on="row")
+    large = [(point, own) for (point,), own in said.group_by("point") if len(own) >= 6]
+    assert len(large) > 5
+    for point, own in large:
+        for brand in {"Halo", "Drift", "Brio", "Nimbus"} & set(names[point].split()[1:]):
+            assert own["product"].str.starts_with(brand).mean() > 0.5, names[point]
+
+
 def test_a_common_complaint_without_a_cause_is_told_apart_from_what_to_fix(feedback):
     texts = feedback("service", times=6)[0] + feedback("login", "battery")[0]
     analysis = tenor.analyze(texts)

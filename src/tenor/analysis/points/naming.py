@@ -23,6 +23,7 @@ _COUNTS_AS_A_WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|[^\s{UNSPACED}]+")
 _MEMBERS_READ, _CANDIDATES = 150, 24
 # Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
 _CLEAN_WEIGHT, _USUAL_WEIGHT = 0.5, 0.07
+_OWN_NAME_COST = 0.2
 
 
 def showable(members: pl.DataFrame) -> pl.DataFrame:
@@ -89,9 +90,11 @@ def _candidates(group: Group) -> dict[str, float]:
             if name not in merits:
                 shares = [max(writers[word], 1) for word in stems(content_words(name))] or [1]
                 usual = sum(map(log, sorted(shares))) / len(shares) - log(len(said))
-                merits[name] = (
-                    _USUAL_WEIGHT * usual - _oddness(name, group) - 0.1 * rank / len(said)
+                odd = _oddness(name, group)
+                odd += _OWN_NAME_COST * (
+                    is_english and _names_what_few_do(name, writers, len(said))
                 )
+                merits[name] = _USUAL_WEIGHT * usual - odd - 0.1 * rank / len(said)
     merits = {name: merit + 0.03 * log(times[name]) for name, merit in merits.items()}
     return dict(Counter(merits).most_common(_CANDIDATES))
 
@@ -109,6 +112,12 @@ def _oddness(name: str, group: Group) -> float:
     # An amount or a date is one writer's own.
     odd += 0.1 * (not group.code and any(map(str.isdigit, name)))
     return odd + 0.04 * bool(PERSONAL.search(name))
+
+
+def _names_what_few_do(name: str, writers: Counter[str], members: int) -> bool:
+    """A product or a place in a point's name would seem to be what all of its members speak of."""
+    proper = [word for word in _WORD.findall(name)[1:] if word.istitle()]
+    return any(3 * writers[each] < members for each in stems(content_words(" ".join(proper))))
 
 
 def _words(text: str) -> list[re.Match[str]]:
