@@ -175,15 +175,17 @@ def test_from_a_finding_to_its_reviews_to_edits_that_the_report_follows(
         expect(page.get_by_role("heading", level=2)).to_contain_text(f"{count} reviews")
 
 
-def test_a_second_tab_is_warned_and_a_correction_can_be_taken_back(browser, serving, copy):
+@pytest.mark.parametrize("agrees", [False, True], ids=["changed", "confirmed"])
+def test_a_second_tab_is_warned_and_a_correction_can_be_taken_back(browser, serving, copy, agrees):
+    first = tenor.load(copy).reviews["sentiment"][0] if agrees else "negative"
     with serving(copy) as client, visiting(browser, client) as page:
         tabs = page, page.context.new_page()
-        for tab, sentiment in zip(tabs, ("mixed", "neutral"), strict=True):
+        for tab, sentiment in zip(tabs, (first, "neutral"), strict=True):
             tab.goto(str(client.base_url.join(f"{client.page}/reviews/0")))
             tab.get_by_label("The whole review").select_option(sentiment)
         for tab in tabs:
             press(tab, "Save the correction")
-            expect(tab.locator(".facts")).to_contain_text("mixed (corrected)")
+            expect(tab.locator(".facts")).to_contain_text(f"{first} (corrected)")
         expect(tabs[1].get_by_role("alert")).to_contain_text("changed in another tab")
         tabs[1].get_by_role("button", name="Undo").click()
         expect(tabs[1].locator(".facts")).not_to_contain_text("corrected")

@@ -10,7 +10,7 @@ import polars as pl
 
 from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.corrections import Opinion, opinions_of
-from tenor.analysis.edits import Correction
+from tenor.analysis.edits import Correction, edits_of, stamp_of
 from tenor.analysis.findings.suspects import reasons_of
 from tenor.analysis.queries import POLARITY, Filters, Queries, among, pattern_of, run
 from tenor.analysis.state import View
@@ -144,7 +144,9 @@ def in_full(state: View, row: int) -> InFull | None:
     if not (found := reviews_of(state, [row], Filters(with_skipped=True))):
         return None
     review, opinions = found[0], opinions_of(state, [row])[row]
-    shown = review.text, review.sentiment, review.mentions, opinions
+    # A correction that agrees with the model changes nothing else, and can be overwritten too.
+    edits = list(map(stamp_of, edits_of(review.text, state.edits)))
+    shown = review.text, review.sentiment, review.mentions, opinions, edits
     return InFull(review, opinions, hashlib.sha256(repr(shown).encode()).hexdigest()[:16])
 
 
