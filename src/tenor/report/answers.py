@@ -20,12 +20,11 @@ _POINTS, _A_SIDE, _QUOTES, _HARMS = 6, 4, 3, 8
 def answer(message: str, counter: Counter, given: Given) -> Reply:
     """`given` are filters that hold beside the question's own."""
     summary = counter.state.summary
-    readings = [
-        read_question(each, summary, counter.groupings, counter.subjects)
-        for each in asked_in(message)
-    ]
-    if not readings or other_language(message):
+    if other_language(message) or not (questions := asked_in(message)):
         return Reply(of_ratings(summary), "no question. Ask one in English, in a sentence or two")
+    readings = [
+        read_question(each, summary, counter.groupings, counter.subjects) for each in questions
+    ]
     first = _reply_to(readings[0], counter, given, [])
     if len(readings) == 1 or not (reading := following(readings[0], readings[1], first.leader)):
         return first

@@ -79,8 +79,8 @@ class Subjects:
         return Subject(worded.words, tuple(sorted(points)))
 
     def theme_named(self, name: str) -> str | None:
-        themes = (each for each in self._catalogue.themes if each != OVERALL)
-        return next((each for each in themes if _stems(each) == _stems(name)), None)
+        own, themes = _stems(name), self._catalogue.themes
+        return next((each for each in themes if each != OVERALL and _stems(each) == own), None)
 
     def worded(self, name: str) -> Subject:
         """By its words alone, in any of their forms, and by its `other_wordings`."""

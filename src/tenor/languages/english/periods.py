@@ -63,25 +63,26 @@ def stretches_in(
     ]
     # "June and July 2020" are both of that year.
     years = [int(each["month_year"] or each["part_year"] or 0) for each in found]
+    days = [
+        _days(each, next(filter(None, years[at:]), None), latest) for at, each in enumerate(found)
+    ]
     stretches: list[Stretch] = []
     previous = ""
     for at, each in enumerate(found):
-        own = Stretch(*_days(each, next(filter(None, years[at:]), None), latest))
+        own = Stretch(*days[at])
         lead = (each["lead"] or "").lower()
         closes = (previous, lead) == ("between", "and") or (
             previous in ("from", "since") and lead in ("to", "until", "till", "through")
         )
         if closes:
-            opening = Stretch(
-                *_days(found[at - 1], next(filter(None, years[at - 1 :]), None), latest)
-            )
+            opening = Stretch(*days[at - 1])
             stretches[-1] = Stretch(opening.since, own.until, (opening, own))
         elif each["first_year"]:
             ends = (Stretch(*_months(int(each[end]), 1, 12)) for end in ("first_year", "last_year"))
             stretches.append(Stretch(own.since, own.until, tuple(ends)))
         else:
             is_open = bool(each["onwards"]) or lead == "since"
-            stretches.append(_stretch(lead, (each["edge"] or "").lower(), is_open, own))
+            stretches.append(_stretch(lead, (each["edge"] or "").lower(), is_open, *days[at]))
         previous = lead
         question = question[: each.start()] + blank(each) + question[each.end() :]
     return stretches, question
@@ -103,9 +104,7 @@ def _is_a_time(found: re.Match[str]) -> bool:
     return True
 
 
-def _stretch(lead: str, edge: str, is_open: bool, named: Stretch) -> Stretch:
-    first, last = named.since, named.until
-    assert first and last
+def _stretch(lead: str, edge: str, is_open: bool, first: date, last: date) -> Stretch:
     if lead == "after" or (is_open and edge == "end"):
         return Stretch(last + _A_DAY, None)
     if is_open:
