@@ -310,6 +310,8 @@ def test_the_command_asks_an_analysis(example, command, tmp_path):
         ("2021-2022", [("2021-01-01", "2022-12-31")]),
         ("since the start of the year", [("2024-01-01", None)]),
         ("late parcels", []),
+        ("did ratings fall, or start to fall", []),
+        ("in the fall", [("2023-09-01", "2023-11-30")]),
         ("what may 2020.1 break", []),
     ],
 )

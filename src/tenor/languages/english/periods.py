@@ -40,6 +40,7 @@ _TIME = re.compile(
     r")(?![\w-]|\.\d)(?P<onwards> (?:onwards?|on\b|or later))?",
     re.IGNORECASE,
 )
+_LEADS_TO_A_SEASON = "in", "since", "during", "over", "before", "until"
 _A_DAY = timedelta(1)
 
 
@@ -89,13 +90,15 @@ def stretches_in(
 
 
 def _is_a_time(found: re.Match[str]) -> bool:
-    """ "May" and "mar" are also verbs, and a day may not exist."""
+    """ "May", "mar" and "fall" are also verbs, and a day may not exist."""
     is_bare = not any(
         found[each] for each in ("lead", "relative", "month_year", "before_month", "after_month")
     )
     if is_bare and (found["month"] or "").lower() in ("may", "mar", "jan", "sep", "dec"):
         return False
-    if (found["part"] or "").lower() in ("early", "mid", "late") and not found["part_year"]:
+    part = "" if found["part_year"] else (found["part"] or "").lower()
+    is_dated = found["relative"] or (found["lead"] or "").lower() in _LEADS_TO_A_SEASON
+    if part in ("early", "mid", "late") or (part in ("fall", "spring") and not is_dated):
         return False
     try:
         _days(found, None, date(2000, 12, 31))
