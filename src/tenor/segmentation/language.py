@@ -1,9 +1,7 @@
 """Tell which language a text is in."""
 
 import re
-from difflib import get_close_matches
 from functools import cache, lru_cache
-from itertools import groupby
 from math import inf
 from typing import Any, NamedTuple
 
@@ -91,7 +89,7 @@ def _evidence(word: str) -> float:
     """How many powers of ten a word adds to the odds of English."""
     if len(word) > 2 and (word in TELLING_WORDS or word in STOP_WORDS or word.endswith("n't")):
         return 1.5
-    if len(word) > 3 and word in _opinion_words().get(word[0], []):
+    if len(word) > 3 and word in _opinion_words():
         return 1.5
     if not _is_english(word):
         return -0.5
@@ -103,18 +101,28 @@ def _is_english(word: str) -> bool:
     from simplemma import is_known
 
     stem = word.partition("'")[0]
-    alike = _opinion_words().get(word[0], [])
-    if stem in STOP_WORDS or word in alike or is_known(stem, lang="en"):
+    if stem in STOP_WORDS or word in _opinion_words() or is_known(stem, lang="en"):
         return True
-    # With one slip of spelling, as in "awsome".
-    return len(word) > 5 and bool(get_close_matches(word, alike, 1, 0.9))
+    # With a letter too few or too many, as in "awsome".
+    return len(word) > 5 and (
+        word in _short_of_a_letter() or not _opinion_words().isdisjoint(_shortened(word))
+    )
 
 
 @cache
-def _opinion_words() -> dict[str, list[str]]:
-    """VADER's by first letter, which has the slang that a dictionary lacks."""
-    words = sorted(word for word, _ in vader_lexicon())
-    return {letter: list(group) for letter, group in groupby(words, key=lambda word: word[0])}
+def _opinion_words() -> frozenset[str]:
+    """VADER's, which has the slang that a dictionary lacks."""
+    return frozenset(word for word, _ in vader_lexicon())
+
+
+@cache
+def _short_of_a_letter() -> frozenset[str]:
+    return frozenset(each for word in _opinion_words() for each in _shortened(word))
+
+
+def _shortened(word: str) -> list[str]:
+    """Few people miss the first letter."""
+    return [word[:at] + word[at + 1 :] for at in range(1, len(word))]
 
 
 @lru_cache(maxsize=1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tenor.models.embedder import Vectors
+from tenor.stats.threads import one_blas_thread
 from tenor.stats.vectors import unit
 
 # A few statements say little about what is common, so they count as if among this many others.
@@ -26,7 +27,10 @@ class Space:
     def of(cls, vectors: Vectors) -> "Space":
         mean = vectors.sum(0, np.float64) / (len(vectors) + PRIOR)
         centred = vectors - mean
-        variances, axes = np.linalg.eigh(centred.T @ centred / max(len(vectors), 1))
+        covariance = centred.T @ centred / max(len(vectors), 1)
+        # Threads wait on each other at every step of this, for a second if a core is busy.
+        with one_blas_thread:
+            variances, axes = np.linalg.eigh(covariance)
         floor = FLOOR * (1 + 1000 / max(len(vectors), 1)) / len(variances)
         return cls(mean, axes * (variances.clip(max=CEILING) + floor) ** WHITENING)
 
