@@ -30,8 +30,8 @@ def finish_model(
     shapes = {"review.weight": (2, width), "review.bias": 2, "review.position": 3}
     arrays = {**arrays, **{name: np.zeros(shape, np.float32) for name, shape in shapes.items()}}
     model = save(arrays, Thresholds())
-    from_tweets = ("ironic", "offensive") if model.is_multilingual else ("offensive",)
-    model = save(arrays := arrays | fit_flag_heads(model, from_tweets, data), Thresholds())
+    refitted = "offensive", "ironic" if model.is_multilingual else "subjective"
+    model = save(arrays := arrays | fit_flag_heads(model, refitted, data), Thresholds())
     if not model.is_multilingual:
         model = save(arrays := arrays | fit_irony_head(model, data), Thresholds())
     save(arrays | fit_review_score(model, data), fit_thresholds(model, sets, data))

@@ -1,6 +1,6 @@
-"""Refit the irony and offence heads on the finished encoder, in the way that they are used.
+"""Refit some flags' heads on the finished encoder, in the way that they are used.
 
-The network learns these from whole tweets, but a text is flagged if any of its sentences is.
+The network learns these from whole texts, but a text is flagged if any of its sentences is.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from training.unlabelled import rated_reviews
 from training.written import written_rows
 
 PENALTIES = (3e-3, 1e-2, 3e-2, 0.1, 0.3)
-# Five-star reviews, whose sentences are presumed to be neither.
+# Five-star reviews, whose sentences are presumed to be neither ironic nor offensive.
 ORDINARY_REVIEWS, ORDINARY_WEIGHT = 3000, 2
 
 
@@ -47,14 +47,9 @@ def fit_flag_heads(model: OpinionModel, flags: Sequence[str], data: Path) -> dic
             (*encoded([row["text"] for row in rows]), [row["label"] == label for row in rows], 1)
             for rows in parts
         )
-        others = (
-            (*shared[0], [row["flags"][flag] for row in written], 0.3),
-            (
-                *shared[1],
-                [False] * len(ordinary),
-                ORDINARY_WEIGHT,
-            ),
-        )
+        others = [(*shared[0], [row["flags"][flag] for row in written], 0.3)]
+        if flag != "subjective":
+            others.append((*shared[1], [False] * len(ordinary), ORDINARY_WEIGHT))
         at = heads.FLAG.start + heads.FLAGS.index(flag)
         start = torch.from_numpy(np.append(weight[at], bias[at]))
         fitted = {penalty: _fit(start, [train, *others], penalty) for penalty in PENALTIES}
