@@ -109,7 +109,9 @@ def test_safety_is_answered_by_the_reports_of_harm(example):
         ("What do people think of the Klingon subtitles?", "speaks of that"),
         ("What were the complaints in 2011?", "No review passes"),
         ("How many kettles did we sell?", "question of fact"),
-        ("How many reviews do not mention tea?", "leave out"),
+        ("How many reviews do not mention tea?", "more than a count"),
+        ("How does this spring compare with spring 2019?", "no reviews for: 1 Mar 2019"),
+        ("What share of all boils end in a spill?", ""),
         ("Which country complains most?", "no column"),
         ("What was the kettle's real failure rate in March?", "question of fact"),
         ("Did the ratings drop after the merger?", "no date for 'after the merger'"),
@@ -135,11 +137,12 @@ def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, quest
         ("Rank the products by their mean rating", "a ranking by products"),
         ("Is the lid damaged by steam?", "reviews about"),
         ("Why do customers leave?", "the reasons in reviews about “leave”"),
-        ("Why do customers leave bad reviews?", "the reasons in reviews; negative reviews"),
+        ("Why do customers leave bad reviews?", "the reasons in complaints; negative reviews"),
         ("I have a board meeting at noon. What do people love most?", "praise$"),
         ("I look after the Halo line. What annoys its buyers?", "complaints; Halo Headphones$"),
         ("battery life", "reviews about (“battery life”|the theme battery)"),
         ("Did the rating change from February to May?", "the change .*; Feb 2026 against May 2026"),
+        ("Was May better than March?", "the change in reviews; Mar 2026 against May 2026"),
         ("Compare Halo with Drift. Which went down better?", "reviews; Halo .* against Drift"),
     ],
 )
@@ -200,6 +203,61 @@ def test_groups_are_ranked_by_their_share_of_a_rating_and_not_by_their_size():
     found = asked(analysis, "Which shop has the highest share of one-star reviews?")
     assert found["answer"].startswith("York has the highest share that are rated 1")
     assert (counts(found)["York: rated 1"], counts(found)["Leeds: rated 1"]) == (5, 8)
+    best = asked(analysis, "Which shop does best, by its share of one-star reviews?")
+    assert best["answer"].startswith("Leeds has the lowest share")
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "kind"),
+    [
+        (["Paris", "Madrid", "Berlin"], "It was fine on day {day}.", "city"),
+        (["Zemba", "Orvo", "Kelt"], "I used {name} bank on day {day}.", "bank"),
+    ],
+)
+def test_groups_are_ranked_by_what_they_are_whatever_their_column_is_called(names, text, kind):
+    rows = [
+        {"text": text.format(name=name, day=10 * at + day), "unit": name, "rating": 5 - at}
+        for at, name in enumerate(names)
+        for day in range(10)
+    ]
+    analysis = tenor.analyze(pl.DataFrame(rows))
+    assert asked(analysis, f"Which {kind} is rated best?")["answer"].startswith(names[0])
+    assert "no column" in asked(analysis, "Which courier is rated best?")["reading"]
+
+
+@pytest.mark.parametrize(
+    ("column", "ratings", "question", "reading", "count"),
+    [
+        ("recommended", [0, 1, 1], "Why don't people recommend it?", "said no", 4),
+        ("recommended", [0, 1, 1], "What bothers those who give a thumbs up?", "said yes", 8),
+        ("recommended", [0, 1, 1], "How many reviews are positive?", "said yes", 8),
+        ("nps", [2, 8, 10], "What do detractors complain about?", "rated 0 or 1", 4),
+    ],
+)
+def test_a_rating_is_known_by_what_its_scale_calls_it(column, ratings, question, reading, count):
+    texts = [f"The seat was dirty on day {day}." for day in range(12)]
+    found = asked(tenor.analyze(pl.DataFrame({"text": texts, column: ratings * 4})), question)
+    assert reading in found["reading"] and found["figures"][0]["count"] == count
+
+
+def test_a_subject_can_be_set_aside(example):
+    first = asked(example, "What do people complain about?")["figures"][1]["name"]
+    found = asked(example, "Apart from the battery, what do people complain about?")
+    assert "apart from “battery”" in found["reading"] and "attery" in first
+    assert len(found["figures"]) > 4 and not any("attery" in name for name in counts(found))
+
+
+def test_a_negation_is_part_of_a_subject():
+    said = "My parcel never arrived", "It has not even arrived", "It arrived with no box"
+    analysis = tenor.analyze([f"{each} on day {day}." for each in said for day in range(3)])
+    assert analysis.count(mentioning="never arrived") == 6
+    assert analysis.count(mentioning="arrived") == 9
+
+
+def test_one_kind_of_a_thing_is_not_taken_for_every_kind():
+    said = ["express shipping"] * 3 + ["standard shipping", "return shipping"] * 4
+    texts = [f"The {each} was awful on day {day}." for day, each in enumerate(said)]
+    assert tenor.analyze(texts).count(about="express shipping") == 3
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from training.questions.lines import FLAG_LETTERS, Line, lines, varied
 from training.splits import key
 from training.stages import reporter
 
-RANK, EPOCHS, RATE, HEADS_RATE, BATCH_TOKENS = 16, 6, 1.5e-3, 3e-3, 384
+RANK, EPOCHS, RATE, HEADS_RATE, BATCH_TOKENS = 16, 9, 1.5e-3, 3e-3, 384
 _TESTED = Path(__file__).parents[2] / "benchmarks" / "data" / "questions-feedback.jsonl"
 _WEIGHT_OF_A_WORD, _SURE = 0.4, 20
 

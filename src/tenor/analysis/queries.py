@@ -29,8 +29,8 @@ POLARITY = pl.col("kind").replace_strict(
 class Subject:
     """Statements that hold some words, or that are filed under some points or a theme."""
 
-    words: tuple[tuple[tuple[str, ...], ...], ...] = ()
-    """Alternatives. Each has words that must all be there, and each word has its forms."""
+    patterns: tuple[tuple[str, ...], ...] = ()
+    """Alternatives. Each has a pattern for each of its words, which must all be there."""
     points: tuple[str, ...] = ()
     theme: str | None = None
 
@@ -38,15 +38,12 @@ class Subject:
     def matches(self) -> pl.Expr:
         if self.theme:
             return pl.col("theme").eq_missing(self.theme)
-        held = [pl.all_horizontal(map(_holds_one_of, each)) for each in self.words]
+        held = [
+            pl.all_horizontal(pl.col("quote").str.contains(f"(?i){word}") for word in each)
+            for each in self.patterns
+        ]
         filed = pl.col("point").is_in(self.points).fill_null(False) if self.points else False
         return pl.any_horizontal(*held, filed)
-
-
-def _holds_one_of(forms: Sequence[str]) -> pl.Expr:
-    spelled = "|".join(pl.escape_regex(each).replace(r"\-", "[- ]?") for each in forms)
-    end = "" if forms[0].endswith("+") else r"\b"
-    return pl.col("quote").str.contains(rf"(?i)\b(?:{spelled}){end}")
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,15 @@ from tenor.analysis.asking.figures import Counter, Reviews, Said, Statements
 from tenor.analysis.asking.reading import BY_VERDICT, Reading, following, read_question
 from tenor.analysis.asking.scope import Given, narrowed
 from tenor.analysis.asking.tagger import Form
+from tenor.languages.english.cues import COUNTS_ALL
 from tenor.report import comparisons
 from tenor.report.measures import of_ratings
-from tenor.report.questions import PLURALS, as_read, scope_name
+from tenor.report.questions import PLURALS, as_read
 from tenor.report.reply import LEAST_REVIEWS, Reply, verb
 from tenor.segmentation.language import other_language
 
 _POINTS, _A_SIDE, _QUOTES, _HARMS = 6, 4, 3, 8
+_MUCH_OF_A_POINT = 0.3
 
 
 def answer(message: str, counter: Counter, given: Given) -> Reply:
@@ -44,9 +46,7 @@ def _reply_to(reading: Reading, counter: Counter, given: Given, quoted: list[Sai
     if is_of_fact:
         reply.closest = reviews.statements(reading.named).quotes(_QUOTES) if reading.subject else []
     elif asked.form is Form.BEYOND:
-        reply.decline(
-            "tenor counts reviews by one thing that they say, and not by what they leave out"
-        )
+        reply.decline("That takes more than a count of the reviews that say one thing")
     elif reviews.table.is_empty():
         reply.decline("No review passes those filters")
     elif asked.is_of_safety and not (reading.sides or reading.across) and _harms(reply, reviews):
@@ -76,10 +76,10 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
         return compare(reply, reading, reviews, said)
     if reading.sides:
         return comparisons.side_by_side(reply, reading, reviews, said)
+    if asked.compares and " or " in (reading.subject or "") and asked.form is not Form.RATING:
+        return _each_subject(reply, str(reading.subject).split(" or "), reviews)
     if asked.compares and asked.is_of_ratings:
         return reply.decline("The reviews have no such groups to compare")
-    if asked.compares and " or " in (reading.subject or ""):
-        return _each_subject(reply, str(reading.subject).split(" or "), reviews)
     if asked.form is Form.REASONS and reading.subject and not asked.kind:
         _reasons(reply, reading, reviews, said)
     elif reading.is_by_words:
@@ -95,6 +95,9 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
 
 def _size(reply: Reply, reading: Reading, reviews: Reviews) -> None:
     """A share of ratings is of the reviews that pass the other filters."""
+    asked = reading.asked
+    if asked.form is Form.COUNT and not (reading.scope or COUNTS_ALL.search(asked.text)):
+        return reply.decline("It is not clear what to count")
     wider = {key: each for key, each in reading.scope.items() if key not in BY_VERDICT}
     whole = (
         reviews
@@ -104,17 +107,18 @@ def _size(reply: Reply, reading: Reading, reviews: Reviews) -> None:
     figure = reviews.figure(len(whole.table))
     if reading.scope:
         text = (
-            f"{scope_name(reading.scope)}: {reply.share('reviews', figure)}{reply.rating(figure)}."
+            f"{reply.name(reading.scope)}: {reply.share('reviews', figure)}{reply.rating(figure)}."
         )
     else:
         text = f"{reply.size('reviews', figure)}."
-    reply.lines.append(
-        text[0].upper() + text[1:] if text.startswith(("rated", "since", "until")) else text
-    )
+    # A group's name stays as the table spells it.
+    is_named = reading.scope.keys() & {"item", "group", "where"}
+    reply.lines.append(text if is_named else text[0].upper() + text[1:])
     if left_out := reviews.unread():
         reply.lines.append(
             f"That leaves out {left_out:,} whose text was repeated or could not be read."
         )
+    return None
 
 
 def _harms(reply: Reply, reviews: Reviews) -> bool:
@@ -135,13 +139,20 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
     kinds = [kind] if kind and (figure.count or not subject) else _both_sides(reply, subject, said)
     most = _POINTS if kind and reading.asked.form is not Form.COUNT else _A_SIDE
     for each in kinds:
-        points = said.points(each, most, LEAST_REVIEWS)
+        points = said.points(each, most, LEAST_REVIEWS, _set_aside(reading, said))
         quotes = said.of_kind(each).quotes(_QUOTES) if len(points) < _QUOTES else []
         reply.section(PLURALS[each].capitalize(), points, quotes)
     if not any(line.startswith("- ") for line in reply.lines):
         reply.section("What is said of it", [], said.quotes(_QUOTES))
     if subject:
         _beside_the_findings(reply, reading, said.reviews)
+
+
+def _set_aside(reading: Reading, said: Statements) -> set[str]:
+    if not reading.set_aside:
+        return set()
+    subjects = said.reviews.counter.subjects
+    return subjects.points_with(subjects.about(reading.set_aside), _MUCH_OF_A_POINT)
 
 
 def _beside_the_findings(reply: Reply, reading: Reading, reviews: Reviews) -> None:

@@ -1,18 +1,18 @@
 """Answer a question that sets groups, ratings or periods against each other."""
 
 from dataclasses import dataclass, replace
+from statistics import mean
 
 from tenor.analysis.asking.figures import Figure, PointFigure, Reviews, Statements
 from tenor.analysis.asking.reading import Reading
 from tenor.analysis.asking.scope import Given, narrowed
 from tenor.analysis.asking.tagger import Form
 from tenor.analysis.findings.comparison import MAX_GROUPS, MIN_GROUP
-from tenor.report.questions import PLURALS, scope_name
+from tenor.report.questions import PLURALS
 from tenor.report.reply import LEAST_REVIEWS, Reply, verb
 from tenor.stats.rates import differ
 
 _DIFFERENCES, _RANKED, _MOST_PERIODS = 4, 8, 16
-_OVER_TIME = "Over time:"
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,15 @@ class _Basis:
 
 
 def side_by_side(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
-    sides = [reviews.counter.reviews(narrowed(reading.scope, each)) for each in reading.sides]
-    names = list(map(scope_name, reading.sides))
-    if reading.asked.form is Form.CHANGE and sides[0].table.is_empty() and len(sides[-1].table):
-        # Nothing came before, so the change is the one within that time.
-        return over_time(reply, reading, sides[-1], said.within(sides[-1]))
+    _compare(reply, reading, _sides(reading, reviews), said)
+
+
+def _sides(reading: Reading, reviews: Reviews) -> list[Reviews]:
+    return [reviews.counter.reviews(narrowed(reading.scope, each)) for each in reading.sides]
+
+
+def _compare(reply: Reply, reading: Reading, sides: list[Reviews], said: Statements) -> None:
+    names = list(map(reply.name, reading.sides))
     if empty := [name for name, side in zip(names, sides, strict=True) if side.table.is_empty()]:
         return reply.decline(f"There are no reviews for: {empty[0]}")
     reply.lines += [
@@ -46,10 +50,14 @@ def side_by_side(reply: Reply, reading: Reading, reviews: Reviews, said: Stateme
 
 def between_periods(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
     """Much can move within two periods that are level, so a measure has its course too."""
-    side_by_side(reply, reading, reviews, said)
-    asked = reading.asked
+    asked, sides = reading.asked, _sides(reading, reviews)
+    if "since" not in reading.sides[0] and sides[0].table.is_empty() and len(sides[-1].table):
+        # Nothing came before, so the change is the one within that time.
+        over_time(reply, reading, sides[-1], said.within(sides[-1]))
+        return
+    _compare(reply, reading, sides, said)
     has_measure = reading.subject or reading.counted or asked.kind or asked.is_of_ratings
-    if reply.lines and has_measure and _OVER_TIME not in reply.lines:
+    if reply.lines and has_measure:
         _course(reply, reading, reviews.periods(_MOST_PERIODS), said)
 
 
@@ -66,9 +74,9 @@ def over_time(reply: Reply, reading: Reading, reviews: Reviews, said: Statements
 
 
 def _course(reply: Reply, reading: Reading, periods: list[Reviews], said: Statements) -> None:
-    names = [scope_name({key: each.given[key] for key in ("since", "until")}) for each in periods]
+    names = [reply.name({key: each.given[key] for key in ("since", "until")}) for each in periods]
     if len(periods) > 2:
-        reply.lines += ["", _OVER_TIME, *_rows(reply, reading, periods, names, said)]
+        reply.lines += ["", "Over time:", *_rows(reply, reading, periods, names, said)]
 
 
 def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) -> None:
@@ -93,7 +101,7 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
         order[-1] = whole[-1]
     shown = [parts[at] for at in order]
     names = [
-        scope_name({k: v for k, v in each.given.items() if v != reading.scope.get(k)})
+        reply.name({k: v for k, v in each.given.items() if v != reading.scope.get(k)})
         for each in shown
     ]
     which = "largest" if len(parts) == MAX_GROUPS else f"with {MIN_GROUP} reviews or more"
@@ -112,8 +120,8 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
 
 def _basis(reply: Reply, reading: Reading, parts: list[Reviews], said: Statements) -> _Basis:
     if counted := reading.counted:
-        is_low = counted.get("sentiment") == "negative" or reading.asked.judges == "worst"
-        return _by_share(f"share that are {_are(counted)}", _counted(reading, parts), is_bad=is_low)
+        name = f"share that {'' if reply.measure.is_share else 'are '}{_are(reply, counted)}"
+        return _by_share(name, _counted(reading, parts), is_bad=_is_low(counted, parts[0]))
     ratings = [each.table["rating"].drop_nulls().to_numpy() for each in parts]
     is_rated = all(map(len, ratings)) and not any("rating" in each.given for each in parts)
     if is_rated and not (reading.subject or reading.asked.kind):
@@ -136,8 +144,15 @@ def _counted(reading: Reading, parts: list[Reviews]) -> list[Figure]:
     return counter.shares(parts, reading.counted, counter.reviews(reading.counted).table["row"])
 
 
-def _are(counted: Given) -> str:
-    return scope_name(counted).removesuffix(" reviews")
+def _is_low(counted: Given, reviews: Reviews) -> bool:
+    if "rating" not in counted:
+        return bool(counted["sentiment"] == "negative")
+    scale = reviews.counter.state.summary["rating_scale"] or ()
+    return bool(mean(counted["rating"]) <= mean(scale))
+
+
+def _are(reply: Reply, counted: Given) -> str:
+    return reply.name(counted).removesuffix(" reviews")
 
 
 def _verdict(
@@ -162,7 +177,7 @@ def _rows(
 ) -> list[str]:
     columns: dict[str, list[Figure]] = {}
     if reading.counted:
-        columns[_are(reading.counted)] = _counted(reading, parts)
+        columns[_are(reply, reading.counted)] = _counted(reading, parts)
     elif reading.is_by_words:
         columns[verb(None, None)] = said.figures(parts)
     elif reading.subject or reading.asked.kind:
@@ -214,6 +229,6 @@ def _rises(reply: Reply, reading: Reading, later: Reviews) -> bool:
         if (point := alert.get("point")) and is_inside and is_theirs and len(points) < _DIFFERENCES:
             where |= {"since": alert["start"], "until": alert["end"]}
             found = counter.point_figure(point, narrowed(given, where))
-            points.append(replace(found, name=f"{found.name} ({scope_name(where)})"))
+            points.append(replace(found, name=f"{found.name} ({reply.name(where)})"))
     reply.section("Sudden rises", points)
     return bool(points)

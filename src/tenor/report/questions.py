@@ -7,6 +7,7 @@ from tenor.analysis.asking.reading import Reading
 from tenor.analysis.asking.scope import Given
 from tenor.analysis.asking.tagger import Form
 from tenor.privacy import masked
+from tenor.report.measures import Measure, of_ratings
 from tenor.report.wording import period
 
 PLURALS = {"complaint": "complaints", "praise": "praise", "request": "requests"}
@@ -21,30 +22,26 @@ _MOST_FORMS, _MOST_POINTS = 5, 3
 
 
 def as_read(reading: Reading, counter: Counter) -> str:
-    asked = reading.asked
+    asked, measure = reading.asked, of_ratings(counter.state.summary)
     if asked.form in (Form.FACT, Form.MANUAL):
         return "a question of fact, which reviews are no record of"
     is_ranked = asked.form is Form.RANKING and reading.among != "one"
     ranked = f"a ranking by {reading.among} of " if is_ranked else None
     what = (ranked or _WANTS.get(asked.form, "")) + PLURALS.get(asked.kind or "", "reviews")
     parts = [what + (f" about {_subject(reading, counter)}" if reading.subject else "")]
-    parts += [f"by their share: {scope_name(reading.counted)}"] if reading.counted else []
-    parts += [scope_name(reading.scope, with_columns=True)] if reading.scope else []
-    parts += [" against ".join(map(scope_name, reading.sides))] if reading.sides else []
-    return "; ".join(parts)
+    parts += [f"apart from “{reading.set_aside}”"] if reading.set_aside else []
+    parts += [f"by their share: {scope_name(reading.counted, measure)}"] if reading.counted else []
+    parts += [scope_name(reading.scope, measure, with_columns=True)] if reading.scope else []
+    parts.append(" against ".join(scope_name(each, measure) for each in reading.sides))
+    return "; ".join(filter(None, parts))
 
 
 def _subject(reading: Reading, counter: Counter) -> str:
-    name = reading.subject or ""
-    subject = counter.subjects.worded(name) if reading.is_by_words else counter.subjects.about(name)
+    name, wordings = reading.subject or "", counter.subjects.wordings
+    subject = wordings.worded(name) if reading.is_by_words else counter.subjects.about(name)
     if subject.theme:
         return f"the theme {subject.theme}"
-    typed = set(name.split())
-    forms = {
-        form for each in counter.subjects.literal(name).words for forms in each for form in forms
-    }
-    others = [f"“{each}”" for each in counter.subjects.other_wordings(name)]
-    others += sorted(counter.subjects.in_use(forms - typed), key=len)
+    others = [*(f"“{each}”" for each in wordings.others(name)), *wordings.other_forms(name)]
     more = _shortened(others, _MOST_FORMS)
     related = _shortened(
         [f"“{counter.points[each].name}”" for each in subject.points], _MOST_POINTS
@@ -57,11 +54,13 @@ def _shortened(names: list[str], most: int) -> list[str]:
     return [*names[:most], "…"] if len(names) > most else names
 
 
-def scope_name(given: Given, *, with_columns: bool = False) -> str:
+def scope_name(given: Given, measure: Measure, *, with_columns: bool = False) -> str:
     parts = [_either(given[name]) for name in ("item", "group") if name in given]
     for column, values in given.get("where", {}).items():
         parts.append(f"{column} {_either(values)}" if with_columns else _either(values))
-    if "rating" in given:
+    if "rating" in given and measure.is_share:
+        parts.append(_either(list(map(measure.given, given["rating"]))))
+    elif "rating" in given:
         parts.append("rated " + _either([f"{each:g}" for each in given["rating"]]))
     if "sentiment" in given:
         parts.append(f"{_either(given['sentiment'])} reviews")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from tenor.analysis.asking.figures import Figure, PointFigure, Said
 from tenor.analysis.asking.scope import Given
 from tenor.report.measures import Measure
+from tenor.report.questions import scope_name
 from tenor.report.wording import count, percent
 
 _LONGEST_QUOTE = 200
@@ -63,6 +64,9 @@ class Reply:
             quoted=second.quoted or self.quoted,
             closest=[] if lines else self.closest + second.closest,
         )
+
+    def name(self, given: Given) -> str:
+        return scope_name(given, self.measure)
 
     def share(self, name: str, figure: Figure) -> str:
         """As in "12 of 80 reviews (15%)"."""

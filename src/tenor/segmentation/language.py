@@ -5,7 +5,12 @@ from functools import cache, lru_cache
 from math import inf
 from typing import Any, NamedTuple
 
-from tenor.languages.english.words import STOP_WORDS, TELLING_WORDS, vader_lexicon
+from tenor.languages.english.words import (
+    STOP_WORDS,
+    TELLING_WORDS,
+    is_in_a_dictionary,
+    vader_lexicon,
+)
 from tenor.languages.names import ENGLISH
 from tenor.segmentation.cleaning import EMOJI
 
@@ -98,10 +103,8 @@ def _evidence(word: str) -> float:
 
 
 def _is_english(word: str) -> bool:
-    from simplemma import is_known
-
     stem = word.partition("'")[0]
-    if stem in STOP_WORDS or word in _opinion_words() or is_known(stem, lang="en"):
+    if stem in STOP_WORDS or word in _opinion_words() or is_in_a_dictionary(stem):
         return True
     # With a letter too few or too many, as in "awsome".
     return len(word) > 5 and (

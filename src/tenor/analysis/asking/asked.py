@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from tenor.analysis.asking import tagger
 from tenor.analysis.asking.tagger import Form, Role
 from tenor.languages.english.cues import LINKING_VERBS, PARTS_SUBJECTS
+from tenor.languages.english.words import is_negation
 
 _SHORTEST_QUESTION = 2
+# In log-odds. A ranking needs something to rank, so a word that came this close will do.
+_NEARLY = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ class Asked:
     """Whether it wants the "best" or the "worst"."""
     wants_both_ends: bool
     wants_least: bool
+
+    @property
+    def counts_mentions(self) -> bool:
+        """ "Does anyone mention it?" wants to hear what they say."""
+        return self.is_of_mentions and (self.form is not Form.OPINION or self.compares)
 
     def phrases(self, role: Role) -> list[str]:
         """Each run of words with this role, as typed."""
@@ -68,6 +76,9 @@ class Asked:
     def is_of_the_subject(self, start: int, end: int) -> bool:
         """Whether the tagger took some of these words for the subject, and none for a time."""
         return self.roles_in(start, end) & {Role.SUBJECT, Role.TIME} == {Role.SUBJECT}
+
+    def is_a_time(self, start: int, end: int) -> bool:
+        return self.roles_in(start, end) == {Role.TIME}
 
     def left_in(self, text: str) -> "Asked":
         """Without the words that are blank in this copy of its text."""
@@ -102,20 +113,13 @@ def decode(
 
 
 def _asked(message: str, spans: list[tuple[int, int]], outputs: NDArray[np.float32]) -> Asked:
-    roles = outputs[:, tagger.ROLE].argmax(1).tolist()
-    words = [Word(*span, Role(role)) for span, role in zip(spans, roles, strict=True)]
-    for at in range(2, len(words)):
-        subject, verb, last = words[at - 2 : at + 1]
-        if (
-            subject.role is last.role is Role.SUBJECT
-            and message[verb.start : verb.end] in LINKING_VERBS
-        ):
-            words[at] = replace(last, role=Role.QUALITY)
+    whole = outputs.mean(0)
+    form = Form(int(whole[tagger.FORM].argmax()))
+    words = _words(message, spans, outputs[:, tagger.ROLE], form)
     letters = list(" " * spans[0][0] + message[spans[0][0] : spans[-1][1]])
     for word in words:
         if word.role is Role.CHATTER:
             letters[word.start : word.end] = " " * (word.end - word.start)
-    whole = outputs.mean(0)
     flags = dict(zip(tagger.FLAGS, (whole[tagger.FLAG] > 0).tolist(), strict=True))
     return Asked(
         text="".join(letters),
@@ -123,7 +127,7 @@ def _asked(message: str, spans: list[tuple[int, int]], outputs: NDArray[np.float
         chatter=" ".join(
             message[each.start : each.end] for each in words if each.role is Role.CHATTER
         ),
-        form=Form(int(whole[tagger.FORM].argmax())),
+        form=form,
         kind=tagger.KINDS[whole[tagger.KIND].argmax()],
         compares=flags["compares"],
         is_of_mentions=flags["mentions"],
@@ -133,3 +137,27 @@ def _asked(message: str, spans: list[tuple[int, int]], outputs: NDArray[np.float
         wants_both_ends=flags["best"] and flags["worst"],
         wants_least=flags["least"],
     )
+
+
+def _words(
+    message: str, spans: list[tuple[int, int]], odds: NDArray[np.float32], form: Form
+) -> list[Word]:
+    """Each has its likeliest role, as far as the roles then fit together."""
+    roles = odds.argmax(1)
+    behind = odds.max(1) - odds[:, Role.RANKED]
+    if form is Form.RANKING and behind.min() <= _NEARLY:
+        roles[behind.argmin()] = Role.RANKED
+    words = [Word(*span, Role(role)) for span, role in zip(spans, roles.tolist(), strict=True)]
+    for at in range(2, len(words)):
+        subject, verb, last = words[at - 2 : at + 1]
+        if (
+            subject.role is last.role is Role.SUBJECT
+            and message[verb.start : verb.end] in LINKING_VERBS
+        ):
+            words[at] = replace(last, role=Role.QUALITY)
+    for at, (word, after) in enumerate(pairwise(words)):
+        # "Never arrived" is a subject, but of "not getting a refund" only the refund is.
+        denies = word.role is Role.SUBJECT and is_negation(message[word.start : word.end].lower())
+        if denies and after.role is not Role.SUBJECT:
+            words[at] = replace(word, role=Role.FRAME)
+    return words

@@ -1,6 +1,6 @@
 """The counts that answer a question. Each carries the filters that give it anywhere else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
@@ -105,7 +105,7 @@ class Counter:
         if own.get("about") is not None:
             own["about"] = self.subjects.about(own["about"])
         if own.get("mentioning") is not None:
-            own["mentioning"] = self.subjects.worded(own["mentioning"])
+            own["mentioning"] = self.subjects.wordings.worded(own["mentioning"])
         return Filters(**own)
 
     def reviews(self, given: Given) -> "Reviews":
@@ -224,13 +224,17 @@ class Statements:
         """For each part of its reviews, those that have such a statement."""
         return self.reviews.counter.shares(parts, self.named, self.table["row"].unique())
 
-    def points(self, kind: str, most: int, least: int) -> list[PointFigure]:
+    def points(
+        self, kind: str, most: int, least: int, left_out: Collection[str] = ()
+    ) -> list[PointFigure]:
         """The commonest, each with its best quote."""
         # As in the report, a request counts in whichever point it is, and a point counts whole.
         # Within a subject it could then be larger than the subject's own count of that kind.
         own = self.of_kind(kind) if kind == "request" or self.named else self
         counts = own._counts(None if kind == "request" else kind)
-        chosen = [point for point, reviews in counts.items() if reviews >= least]
+        chosen = [
+            point for point, reviews in counts.items() if reviews >= least and point not in left_out
+        ]
         # Asked what people want, the points that are requests come before complaints with some.
         chosen = sorted(chosen, key=lambda key: self.reviews.counter.points[key].kind != kind)[
             :most

@@ -138,6 +138,7 @@ def _groups_in(asked: Asked, groupings: list[Grouping]) -> tuple[list[Named], st
 def _named(asked: Asked, start: int, end: int, groupings: list[Grouping]) -> Named | None:
     typed, before, roles = asked.text[start:end], asked.text[:start], asked.roles_in(start, end)
     letters = "".join(_WORD.findall(typed.casefold()))
+    initials = "".join(each[0] for each in _WORD.findall(typed.casefold()))
     is_name = typed[0].isupper() or "." in typed or roles == {Role.NAME}
     # A value such as "Other" or "Very good" is also a part of many a question.
     is_telling = bool(roles & _TELLING) or (
@@ -145,6 +146,8 @@ def _named(asked: Asked, start: int, end: int, groupings: list[Grouping]) -> Nam
     )
     for grouping in groupings:
         whole = grouping.spellings.get(letters)
+        if not whole and len(initials) > 2 and roles == {Role.NAME}:
+            whole = grouping.spellings.get(initials)
         # Part of a name counts if it is written as a name, or is what the product is: "the kettle".
         part = grouping.parts.get(letters) if is_name else None
         if typed.isupper() and not part:

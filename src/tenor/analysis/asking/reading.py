@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+import polars as pl
+
 from tenor.analysis.asking.asked import Asked
 from tenor.analysis.asking.groups import Grouping
 from tenor.analysis.asking.scope import Given, any_of, narrowed, scope_of
-from tenor.analysis.asking.subject_words import subject_of
+from tenor.analysis.asking.subject_words import sought_in
 from tenor.analysis.asking.subjects import Subjects
 from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.summary import Summary
 from tenor.corpus.names import words
-from tenor.languages.english.words import stems
+from tenor.languages.english.words import content_words, stemmed, stems
+from tenor.models.embedder import EMBEDDER
 
 GRAINS = ("year", "quarter", "month", "week", "day")
 BY_VERDICT = ("rating", "sentiment")
 _DAYS = {"since", "until"}
+_SAID_SO, _LIKE_ITS_KIND = 3, 0.52
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Reading:
     """What it ranks: groups, or periods of one of the `GRAINS`."""
     counted: Given = field(default_factory=dict)
     """The ratings or sentiments whose share it compares."""
+    set_aside: str | None = None
+    """A subject whose points it does not want to hear of."""
     lacks: str | None = None
     """What it needs and the analysis does not have."""
 
@@ -45,6 +52,9 @@ class Reading:
         counts = asked.form in (Form.COUNT, Form.RATING, Form.REASONS) or (
             is_compared and asked.is_of_mentions
         )
+        if self.subject and " " in self.subject.replace(" or ", "") and not asked.is_of_mentions:
+            # Few writers use just the asker's words for a thing that takes several.
+            return False
         # There is one filter by words, which a name may have taken.
         return bool(self.subject and not asked.kind and counts and "mentioning" not in self.scope)
 
@@ -58,12 +68,12 @@ def read_question(
     asked: Asked, summary: Summary, groupings: list[Grouping], subjects: Subjects
 ) -> Reading:
     scope = scope_of(asked, summary, groupings)
-    subject, name = subject_of(scope.asked, subjects)
+    subject, name, set_aside = sought_in(scope.asked, subjects)
     filters = scope.filters | ({"mentioning": name} if name else {})
-    reading = Reading(scope.asked, filters, subject, scope.sides)
+    reading = Reading(scope.asked, filters, subject, scope.sides, set_aside=set_aside)
     if reading.asked.form is Form.RANKING:
         across = _ranked(reading.among, groupings, subjects)
-        lacks = None if across else f"column for {reading.among!r}"
+        lacks = None if across else _no_column(scope.asked)
         reading = replace(reading, across=across, lacks=lacks)
     used = {name for each in (scope.filters, *scope.sides) for name in each}
     needs_dates = used & _DAYS or asked.form is Form.CHANGE or reading.across in GRAINS
@@ -121,9 +131,24 @@ def _ranked(among: str, groupings: list[Grouping], subjects: Subjects) -> Groupi
     for grain in GRAINS:
         if stems([grain]) <= own:
             return grain
-    rest = {each for each in among.lower().split() if not subjects.is_the_thing(each)}
+    rest = {each for each in content_words(among) if not subjects.is_the_thing(each)}
     for grouping in groupings:
         values = " ".join(map(words, grouping.values[:200]))
         if stems(list(rest)) <= stems(f"{words(grouping.column)} {values}".split()):
             return grouping
-    return None
+    return next((each for each in groupings if _are_such(each.values[:20], among, subjects)), None)
+
+
+def _are_such(names: list[str], kind: str, subjects: Subjects) -> bool:
+    """Whatever their column is called: writers speak of "the Delta airline", or Paris is a city."""
+    [noun] = stemmed(kind.lower().split()[-1:])
+    spelled = "|".join(pl.escape_regex(each) for each in names)
+    if subjects.sample["quote"].str.contains(rf"(?i)\b(?:{spelled}) {noun}").sum() >= _SAID_SO:
+        return True
+    wanted, *own = EMBEDDER([kind, *map(words, names)])
+    return bool(np.median(np.array(own) @ wanted) >= _LIKE_ITS_KIND)
+
+
+def _no_column(asked: Asked) -> str:
+    ranked = asked.phrases(Role.RANKED)
+    return f"column for {ranked[0]!r}" if ranked else "column of such groups"

@@ -11,7 +11,7 @@ from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.summary import Summary
 from tenor.languages.english.cues import AN_EVENT, LEAVES_A_REVIEW, mood_in
 from tenor.languages.english.periods import Stretch, stretches_in
-from tenor.languages.english.stars import ratings_in
+from tenor.languages.english.stars import answers_in, nps_groups_in, ratings_in
 from tenor.languages.english.words import blank, content_words
 
 # The fields of `Filters` as a user gives them, which JSON can hold.
@@ -32,13 +32,10 @@ class Scope:
 def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope:
     days = summary.get("date_range")
     groups, rest = groups_in(asked, groupings)
-    rest = LEAVES_A_REVIEW.sub(blank, rest)
-    scale = summary["rating_scale"] or (1, 5)
-    ratings, rest = ratings_in(rest, scale, by_number=asked.is_of_ratings)
-    moods, rest = mood_in(rest)
+    verdicts, rest = _verdicts_in(LEAVES_A_REVIEW.sub(blank, rest), asked, summary)
     # "Spring" and "March" may be what a question is about.
     latest = date.fromisoformat(days[1]) if days else date.today()
-    stretches, rest = stretches_in(rest, latest, asked.is_of_the_subject)
+    stretches, rest = stretches_in(rest, latest, asked.is_of_the_subject, asked.is_a_time)
     left, unknown = _with_other_times(asked.left_in(rest), asked)
     if left.form is Form.OPINION and left.compares and len(stretches) == 1 and len(groups) < 2:
         left = replace(left, form=Form.CHANGE)
@@ -46,11 +43,7 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
         # "The app came out in May. What changed after the launch?"
         stretches, unknown = _before_and_after(stretches), None
     periods = list(map(_period, stretches))
-    choices = [
-        *_by_grouping(groups),
-        periods,
-        [{"rating": each} for each in ratings] or [{"sentiment": each} for each in moods],
-    ]
+    choices = [*_by_grouping(groups), periods, verdicts]
     # Whatever is named twice is compared. For a change, that is the periods.
     candidates = [periods] if left.form is Form.CHANGE else choices
     sides = next((each for each in candidates if len(each) > 1), [])
@@ -59,6 +52,23 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
         if alternatives is not sides:
             filters = narrowed(filters, any_of(alternatives))
     return Scope(left, filters, sides, unknown)
+
+
+def _verdicts_in(text: str, asked: Asked, summary: Summary) -> tuple[list[Given], str]:
+    """The ratings that it names, or else the sentiments."""
+    scale = summary["rating_scale"] or (1, 5)
+    ratings, text = ratings_in(text, scale, by_number=asked.is_of_ratings)
+    moods, text = mood_in(text)
+    more: list[list[float]] = []
+    if summary.get("is_yes_no"):
+        # Each writer has said which side the review is on.
+        more, text = answers_in(text)
+        more = [] if asked.is_of_ratings else more or [[float(e == "positive")] for e in moods]
+    elif summary.get("nps"):
+        more, text = nps_groups_in(text)
+    if ratings := ratings + more:
+        return [{"rating": each} for each in ratings], text
+    return [{"sentiment": each} for each in moods], text
 
 
 def _with_other_times(left: Asked, whole: Asked) -> tuple[Asked, str | None]:

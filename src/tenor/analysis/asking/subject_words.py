@@ -1,86 +1,97 @@
 """Which of a question's words to look for in the reviews."""
 
 import re
-from itertools import combinations
+from dataclasses import replace
+from typing import NamedTuple
 
 from tenor.analysis.asking.asked import Asked
+from tenor.analysis.asking.loosening import A_PHRASE, loosened
 from tenor.analysis.asking.subjects import Subjects
 from tenor.analysis.asking.tagger import Form, Role
-from tenor.languages.english.words import NEGATION, PARTICLES, content_words
+from tenor.analysis.asking.wordings import side_of
+from tenor.languages.english.cues import LEAVES_OUT
+from tenor.languages.english.words import PARTICLES, content_words, is_negation
 
 _ENDS_IN_A_PARTICLE = re.compile(rf" ({'|'.join(PARTICLES)})$")
-_ENOUGH_REVIEWS, _MOST_WORDS, _A_PHRASE = 3, 6, 2.0
+_SETS_ASIDE = re.compile(rf"(?i)\b(?:{LEAVES_OUT})\b[^,.?;:]*")
 
 
-def subject_of(asked: Asked, subjects: Subjects) -> tuple[str | None, str | None]:
-    """The subject, and any name that the reviews have to mention beside it.
+class Sought(NamedTuple):
+    subject: str | None
+    name: str | None
+    """One that the reviews have to mention beside it."""
+    set_aside: str | None
+    """The subject of "apart from the price"."""
 
-    The names that are left in `asked` are those that no column has.
-    """
 
+def sought_in(asked: Asked, subjects: Subjects) -> Sought:
+    """The names that are left in `asked` are those that no column has."""
+    aside = None
+    if found := _SETS_ASIDE.search(asked.text):
+        inside = tuple(each for each in asked.words if found.start() <= each.start < found.end())
+        aside, _ = _subject_and_name(replace(asked, words=inside), subjects)
+        asked = replace(asked, words=tuple(each for each in asked.words if each not in inside))
+    return Sought(*_subject_and_name(asked, subjects), aside)
+
+
+def _subject_and_name(asked: Asked, subjects: Subjects) -> tuple[str | None, str | None]:
     def having(*roles: Role) -> list[list[str]]:
         kept = (_without_the_thing(each, subjects) for each in _telling_words(asked, *roles))
-        return list(filter(None, kept))
+        return list(filter(None, map(_trimmed, kept)))
+
+    def one(alternatives: list[list[str]], by_words: bool = asked.counts_mentions) -> str | None:
+        names = (loosened(each, subjects, by_words=by_words) for each in alternatives)
+        return " or ".join(dict.fromkeys(names)) or None
 
     roles = [Role.SUBJECT]
-    if not (having(Role.SUBJECT) and _is_leading(asked, subjects)):
+    if not (having(Role.SUBJECT) and _is_leading(asked)):
         roles.append(Role.QUALITY)
     parts, names = having(*roles), having(Role.NAME)
     if not (parts and names):
         as_typed = _telling_words(asked, Role.SUBJECT) if asked.is_of_mentions else []
-        return _as_one(parts or names or as_typed, subjects), None
+        return one(parts or names or as_typed), None
     if len(names) > 1:
-        return _as_one([name + part for name in names for part in parts], subjects), None
+        return one([name + part for name in names for part in parts]), None
     together = having(Role.NAME, *roles)
     if len(together) > len(parts) or asked.touch(Role.NAME, Role.SUBJECT):
         # "Android or the widget", "the Android widget"
-        return _as_one(together, subjects), None
-    return _as_one(parts, subjects), _as_one(names, subjects)
+        return one(together), None
+    return one(parts), one(names, by_words=True)
 
 
-def _is_leading(asked: Asked, subjects: Subjects) -> bool:
+def _is_leading(asked: Asked) -> bool:
     """ "Are the staff rude?" and "Are the staff friendly?" both ask how the staff are."""
     quality = " ".join(asked.phrases(Role.QUALITY))
     is_open = asked.form is Form.OPINION and not asked.kind
-    return bool(is_open and quality and subjects.side_of(f"It is {quality}"))
+    return bool(is_open and quality and side_of(f"It is {quality}"))
 
 
 def _telling_words(asked: Asked, *roles: Role) -> list[list[str]]:
-    """Of each alternative. Whether something is denied is for the kind of statement to say."""
+    """Of each alternative."""
     found = []
     for typed in asked.alternatives(*roles):
-        own = _ENDS_IN_A_PARTICLE.sub(r"-\1", " ".join(typed)).split()
-        own = [word for word in own if content_words(word) and not re.match(NEGATION, word)]
+        words = (each for each in dict.fromkeys(typed) if each[0].isalnum() and each != "s")
+        own = _trimmed(_ENDS_IN_A_PARTICLE.sub(r"-\1", " ".join(words)).split())
         # The 5 of "What keeps them from giving 5?" is nothing to look for.
         found += [] if re.fullmatch(r"\d?", "".join(own)) else [own]
     return found
 
 
-def _as_one(alternatives: list[list[str]], subjects: Subjects) -> str | None:
-    return (
-        " or ".join(dict.fromkeys(_said_together(each, subjects) for each in alternatives)) or None
-    )
+def _trimmed(words: list[str]) -> list[str]:
+    """Small words stay only between others, as in "ease of use", and a negation only before one."""
+    firsts = [at for at, each in enumerate(words) if content_words(each)]
+    lasts = [at for at in firsts if not is_negation(words[at])]
+    return words[firsts[0] : lasts[-1] + 1] if lasts else []
 
 
 def _without_the_thing(named: list[str], subjects: Subjects) -> list[str]:
     """ "The hotel's staff" is "staff", but "wrong item" is not "wrong"."""
-    return [
-        word
-        for word in named
-        if not subjects.is_the_thing(word)
-        or any(subjects.go_together(word, each) >= _A_PHRASE for each in named if each != word)
-    ]
+    telling = [each for each in named if content_words(each)]
+    if any(map(is_negation, telling)):
+        return named
 
+    def adds_nothing(word: str) -> bool:
+        others = (subjects.wordings.go_together(word, each) for each in telling if each != word)
+        return subjects.is_the_thing(word) and max(others, default=0) < A_PHRASE
 
-def _said_together(named: list[str], subjects: Subjects) -> str:
-    """Few statements hold every word of a long subject. Two that go together may stand for it."""
-    named = list(dict.fromkeys(named))
-    is_known = all(subjects.reviews_with([word]) for word in named)
-    if not is_known or subjects.reviews_with(named) >= _ENOUGH_REVIEWS:
-        return " ".join(named)
-    if len(named) == 2 and subjects.are_alike(*named):
-        return " or ".join(named)
-    pairs = combinations(named[:_MOST_WORDS], 2)
-    said = [each for each in pairs if subjects.reviews_with(each) >= _ENOUGH_REVIEWS]
-    phrases = [" ".join(each) for each in said if subjects.go_together(*each) >= 2 * _A_PHRASE]
-    return subjects.most_like(" ".join(named), phrases or [" ".join(named)])
+    return [word for word in named if not (word in telling and adds_nothing(word))]

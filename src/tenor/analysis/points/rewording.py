@@ -11,7 +11,7 @@ from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.grouping import Group
 from tenor.analysis.points.naming import MOST_WORDS, wordings
 from tenor.languages.english.instructions import ADDRESSED_TO_A_MODEL
-from tenor.languages.english.words import NEGATION, content_words, stems
+from tenor.languages.english.words import content_words, is_negation, stems
 from tenor.models.embedder import Vectors
 from tenor.models.messages import Chat, Message
 from tenor.privacy import masked
@@ -66,7 +66,7 @@ def reworded(
 def _adds_nothing(name: str, quotes: str) -> bool:
     """No number or sign of its own, and at least half of its words are the writers'."""
     own, theirs = (
-        stems([word for word in content_words(text) if not re.match(NEGATION, word)])
+        stems([word for word in content_words(text) if not is_negation(word)])
         for text in (name, quotes)
     )
     marks, given = (set(re.findall(r"\d+|[^\w\s,'’-]", text)) for text in (name, quotes))

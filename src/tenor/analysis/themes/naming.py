@@ -10,7 +10,7 @@ import polars as pl
 
 from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.points.naming import as_name, is_in_english, showable, wordings
-from tenor.languages.english.words import JOINS_A_HEADING, NEGATION, STOP_WORDS
+from tenor.languages.english.words import JOINS_A_HEADING, STOP_WORDS, is_negation
 from tenor.models.embedder import Vectors
 from tenor.opinions.decoding import sigmoid
 from tenor.statements.model import Read, meaning_model
@@ -73,9 +73,7 @@ def _phrases(text: str) -> Iterator[str]:
     for clause in re.split(r"[^\w\s'-]", text.lower()):
         words = clause.split()
         is_edge = [
-            word.replace("-", "").isalpha()
-            and word not in STOP_WORDS
-            and not re.match(NEGATION, word)
+            word.replace("-", "").isalpha() and word not in STOP_WORDS and not is_negation(word)
             for word in words
         ]
         for first in (at for at, may in enumerate(is_edge) if may):

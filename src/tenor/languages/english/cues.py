@@ -13,10 +13,13 @@ _REVIEWS = r"(?:review|comment|response|ticket|record|rating|mention)s?|feedback
 _MOOD = re.compile(
     r"\b(?:(?P<negative>negative|bad|unhappy|critical|dissatisfied|angry)|positive|good|happy"
     rf"|satisfied) (?=(?:{_PEOPLE}|{_REVIEWS}|ones)\b)"
-    r"|(?<=are |ere )(?:(?P<also>negative)|positive)\W*$",
+    r"|(?<=are |ere )(?:(?P<also>negative)|positive)(?=\W*$| (?:for|in|per|by|at|across) )",
     re.IGNORECASE,
 )
 NAMES_FEEDBACK = re.compile(rf"\b(?:{_PEOPLE}|reviews|complaints)\b", re.IGNORECASE)
+COUNTS_ALL = re.compile(
+    rf"(?i)^(?!.*(?:share|percent|proportion|%)).*\b(?:{_PEOPLE}|{_REVIEWS}|rows)\b"
+)
 # These are in questions on every subject, and a statement that has them is no nearer to one.
 ONLY_ASKS = re.compile(
     rf"(?i)\b(?:{_PEOPLE}|{_REVIEWS}|say|saying|said|think|feel|like|complain\w*|prais\w+"
@@ -26,7 +29,12 @@ ONLY_ASKS = re.compile(
 LEAVES_A_REVIEW = re.compile(
     rf"(?i)\b(?:leav\w+|left)(?= (?:us )?(?:an? )?(?:[\w-]+ )?(?:{_REVIEWS}|stars?)\b)"
 )
-LEAVES_OUT = r"other than|excluding|except(?: for)?|(?:apart|aside) from|besides|but not"
+LEAVES_OUT = (
+    r"other than|excluding|except(?: for)?|(?:apart|aside) from|besides|but not|ignoring"
+    r"|(?:leaving|putting|setting) aside"
+)
+# These say that a thing went wrong, and not how.
+FAILS = frozenset(stemmed("fail failure broken working problem issue trouble unable".split()))
 # What follows one of these is said of the subject, and is no part of its name.
 LINKING_VERBS = frozenset(
     "is are was were seem seems look looks feel feels sound sounds appear appears".split()

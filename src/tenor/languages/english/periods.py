@@ -53,19 +53,26 @@ class Stretch:
 
 
 def stretches_in(
-    question: str, latest: date, is_taken: Callable[[int, int], bool] = lambda *_: False
+    question: str,
+    latest: date,
+    is_taken: Callable[[int, int], bool] = lambda *_: False,
+    is_meant: Callable[[int, int], bool] = lambda *_: False,
 ) -> tuple[list[Stretch], str]:
     """Those, and the question with them blank. "June" and "last month" count back from `latest`.
 
-    `is_taken` says whether the words from one offset to another are known to be something else.
+    `is_taken` says whether the words from one offset to another are known to be something else,
+    and `is_meant` whether they are known to be a time.
     """
     found = [
-        each for each in _TIME.finditer(question) if _is_a_time(each) and not is_taken(*each.span())
+        each
+        for each in _TIME.finditer(question)
+        if _is_a_time(each, is_meant(*each.span())) and not is_taken(*each.span())
     ]
-    # "June and July 2020" are both of that year.
+    # "June and July 2020" are both of that year, but "this June" has its own.
     years = [int(each["month_year"] or each["part_year"] or 0) for each in found]
     days = [
-        _days(each, next(filter(None, years[at:]), None), latest) for at, each in enumerate(found)
+        _days(each, years[at] if each["relative"] else next(filter(None, years[at:]), 0), latest)
+        for at, each in enumerate(found)
     ]
     stretches: list[Stretch] = []
     previous = ""
@@ -89,9 +96,9 @@ def stretches_in(
     return stretches, question
 
 
-def _is_a_time(found: re.Match[str]) -> bool:
+def _is_a_time(found: re.Match[str], is_meant: bool) -> bool:
     """ "May", "mar" and "fall" are also verbs, and a day may not exist."""
-    is_bare = not any(
+    is_bare = not is_meant and not any(
         found[each] for each in ("lead", "relative", "month_year", "before_month", "after_month")
     )
     if is_bare and (found["month"] or "").lower() in ("may", "mar", "jan", "sep", "dec"):
@@ -101,7 +108,7 @@ def _is_a_time(found: re.Match[str]) -> bool:
     if part in ("early", "mid", "late") or (part in ("fall", "spring") and not is_dated):
         return False
     try:
-        _days(found, None, date(2000, 12, 31))
+        _days(found, 0, date(2000, 12, 31))
     except (ValueError, OverflowError):
         return False
     return True
@@ -117,7 +124,7 @@ def _stretch(lead: str, edge: str, is_open: bool, first: date, last: date) -> St
     return Stretch(None if lead in ("until", "till", "up to") else first, last)
 
 
-def _days(found: re.Match[str], year: int | None, latest: date) -> tuple[date, date]:
+def _days(found: re.Match[str], year: int, latest: date) -> tuple[date, date]:
     if found["iso"]:
         parts = list(map(int, found["iso"].split("-")))
         return (date(*parts),) * 2 if len(parts) == 3 else _months(parts[0], parts[1], 1)

@@ -1,4 +1,4 @@
-"""The ratings that a question names: "one-star", "4 or 5 stars", "rated below 3"."""
+"""The ratings that a question names: "one-star", "rated below 3", "thumbs up", "detractors"."""
 
 import math
 import re
@@ -19,6 +19,14 @@ _STARS = re.compile(
     r"(?:(?:ratings|scores)\b(?! than)|(?:rated|scoring|rating|star)(?= review)|(?=raters))",
     re.IGNORECASE,
 )
+_YES_OR_NO = re.compile(
+    r"\b(?:(?P<rate>recommend\w* (?:rate|ratio|score|share|percentage)s?)"
+    r"|(?P<no>thumbs?[- ]down|down[- ]?vot\w+|(?:not|never|\w+n['’]t) (?:\w+ ){0,2}recommend\w*)"
+    r"|thumbs?[- ]up|up[- ]?vot\w+|recommend(?:s|ed|ing|ers)?)\b",
+    re.IGNORECASE,
+)
+_NPS_GROUPS = {"detractor": range(7), "passive": range(7, 9), "promoter": range(9, 11)}
+_NPS_GROUP = re.compile(rf"\b({'|'.join(_NPS_GROUPS)})s?\b", re.IGNORECASE)
 # The share of a scale, at either end, that is low or high.
 _AN_END = 0.3
 
@@ -33,6 +41,18 @@ def ratings_in(
     every = [float(each) for each in range(math.floor(scale[0]), math.ceil(scale[1]) + 1)]
     found = (each for each in _STARS.finditer(question) if each["numbers"] or not by_number)
     return [_ratings(each, every) for each in found], _STARS.sub(blank, question)
+
+
+def answers_in(question: str) -> tuple[list[list[float]], str]:
+    """As `ratings_in`, where a rating is a yes or a no. "The recommend rate" stands for neither."""
+    found = (each for each in _YES_OR_NO.finditer(question) if not each["rate"])
+    return [[float(not each["no"])] for each in found], _YES_OR_NO.sub(blank, question)
+
+
+def nps_groups_in(question: str) -> tuple[list[list[float]], str]:
+    """As `ratings_in`, for scores from 0 to 10."""
+    found = (_NPS_GROUPS[each.lower()] for each in _NPS_GROUP.findall(question))
+    return [list(map(float, each)) for each in found], _NPS_GROUP.sub(blank, question)
 
 
 def _ratings(found: re.Match[str], every: list[float]) -> list[float]:

@@ -20,8 +20,8 @@ STOP_WORDS = frozenset(
     i'm i've i'll i'd it's he's she's that's there's what's we're we've they're they've you're
     """.split()
 )
-# The stop words that change what a verb means: "check in", "log on".
-PARTICLES = ("in", "on")
+# The small words that change what a verb means: "check in", "turn up".
+PARTICLES = ("in", "on", "up", "out", "off")
 # "Ease of use" is a heading, and "app is slow" is not.
 JOINS_A_HEADING = frozenset("of to for and".split())
 # Common in English reviews, and not everyday words of other languages in the Latin alphabet.
@@ -43,6 +43,16 @@ def vader_lexicon() -> list[list[str]]:
     """English words that carry an opinion, each with its score."""
     lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
     return [line.split("\t")[:2] for line in lines]
+
+
+def is_negation(word: str) -> bool:
+    return bool(re.match(NEGATION, word))
+
+
+def is_in_a_dictionary(word: str) -> bool:
+    from simplemma import is_known
+
+    return is_known(word, lang="en")
 
 
 def content_words(text: str) -> list[str]:
