@@ -112,6 +112,7 @@ def test_safety_is_answered_by_the_reports_of_harm(example):
         ("How many reviews do not mention tea?", "more than a count"),
         ("How does this spring compare with spring 2019?", "no reviews for: 1 Mar 2019"),
         ("What share of all boils end in a spill?", ""),
+        ("What went wrong over Easter 2026?", "“easter”"),
         ("Which country complains most?", "no column"),
         ("What was the kettle's real failure rate in March?", "question of fact"),
         ("Did the ratings drop after the merger?", "no date for 'after the merger'"),
@@ -203,6 +204,8 @@ def test_groups_are_ranked_by_their_share_of_a_rating_and_not_by_their_size():
     found = asked(analysis, "Which shop has the highest share of one-star reviews?")
     assert found["answer"].startswith("York has the highest share that are rated 1")
     assert (counts(found)["York: rated 1"], counts(found)["Leeds: rated 1"]) == (5, 8)
+    large = asked(analysis, "Rank the shops by rating, only those with at least 20 reviews")
+    assert large["answer"] is None and "not two" in large["reading"]
     best = asked(analysis, "Which shop does best, by its share of one-star reviews?")
     assert best["answer"].startswith("Leeds has the lowest share")
 
@@ -238,6 +241,12 @@ def test_a_rating_is_known_by_what_its_scale_calls_it(column, ratings, question,
     texts = [f"The seat was dirty on day {day}." for day in range(12)]
     found = asked(tenor.analyze(pl.DataFrame({"text": texts, column: ratings * 4})), question)
     assert reading in found["reading"] and found["figures"][0]["count"] == count
+
+
+def test_those_who_speak_of_a_name_are_not_passed_off_as_a_group():
+    texts = [f"It crashed on Android on day {day}." for day in range(4)]
+    found = asked(tenor.analyze([*texts, "Nice and fast."]), "What do Android users dislike?")
+    assert found["answer"].startswith("No column has “Android”")
 
 
 def test_a_subject_can_be_set_aside(example):

@@ -7,8 +7,8 @@ from tenor.analysis.asking.closest import closest
 from tenor.analysis.asking.figures import Counter, Reviews, Said, Statements
 from tenor.analysis.asking.reading import BY_VERDICT, Reading, following, read_question
 from tenor.analysis.asking.scope import Given, narrowed
-from tenor.analysis.asking.tagger import Form
-from tenor.languages.english.cues import COUNTS_ALL
+from tenor.analysis.asking.tagger import Form, Role
+from tenor.languages.english.cues import COUNTS_ALL, OF_PEOPLE
 from tenor.report import comparisons
 from tenor.report.measures import of_ratings
 from tenor.report.questions import PLURALS, as_read
@@ -55,7 +55,16 @@ def _reply_to(reading: Reading, counter: Counter, given: Given, quoted: list[Sai
         reply.decline("No review seems to report an injury or a danger")
     else:
         _by_form(reply, reading, reviews)
+    if reply.lines and (name := _taken_for_a_group(reading)):
+        reply.lines.insert(0, f"No column has “{name}”, so these are reviews that speak of it.")
     return reply
+
+
+def _taken_for_a_group(reading: Reading) -> str | None:
+    """Not everyone who mentions Android is one of the "Android users"."""
+    text = reading.asked.text
+    names = reading.asked.phrases(Role.NAME)
+    return next((e for e in names if OF_PEOPLE.match(text, text.index(e) + len(e))), None)
 
 
 def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
@@ -141,7 +150,9 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
     for each in kinds:
         points = said.points(each, most, LEAST_REVIEWS, _set_aside(reading, said))
         quotes = said.of_kind(each).quotes(_QUOTES) if len(points) < _QUOTES else []
-        reply.section(PLURALS[each].capitalize(), points, quotes)
+        within = [one for one in points if each == "request" != one.kind]
+        reply.section(PLURALS[each].capitalize(), [e for e in points if e not in within], quotes)
+        reply.section("Requests that go with these points", within)
     if not any(line.startswith("- ") for line in reply.lines):
         reply.section("What is said of it", [], said.quotes(_QUOTES))
     if subject:

@@ -3,16 +3,20 @@
 from dataclasses import dataclass, replace
 from statistics import mean
 
+import numpy as np
+
 from tenor.analysis.asking.figures import Figure, PointFigure, Reviews, Statements
 from tenor.analysis.asking.reading import Reading
 from tenor.analysis.asking.scope import Given, narrowed
 from tenor.analysis.asking.tagger import Form
 from tenor.analysis.findings.comparison import MAX_GROUPS, MIN_GROUP
+from tenor.languages.english.cues import LEAST_SIZE
 from tenor.report.questions import PLURALS
 from tenor.report.reply import LEAST_REVIEWS, Reply, verb
 from tenor.stats.rates import differ
 
 _DIFFERENCES, _RANKED, _MOST_PERIODS = 4, 8, 16
+_LARGE_ENOUGH = 30
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,10 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     is_by_size = not any(
         (asked.kind, reading.subject, reading.counted, asked.is_of_ratings, asked.judges)
     )
-    large, every = [each for each in parts if len(each.table) >= MIN_GROUP], len(parts)
-    parts = large if len(large) > 1 and not is_by_size else parts
+    named = LEAST_SIZE.search(f"{asked.text} {asked.chatter}")
+    least = int((named[1] or named[2]).replace(",", "")) if named else _least_size(parts)
+    large, every = [each for each in parts if len(each.table) >= least], len(parts)
+    parts = large if named or (len(large) > 1 and not is_by_size) else parts
     if len(parts) < 2:
         return reply.decline("There are not two of those to compare")
     sizes = [float(len(each.table)) for each in parts]
@@ -104,7 +110,7 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
         reply.name({k: v for k, v in each.given.items() if v != reading.scope.get(k)})
         for each in shown
     ]
-    which = "largest" if len(parts) == MAX_GROUPS else f"with {MIN_GROUP} reviews or more"
+    which = "largest" if len(parts) == MAX_GROUPS else f"with {least:,} reviews or more"
     among = (
         f", of the {len(parts):,} {which}" if len(parts) == MAX_GROUPS or len(parts) < every else ""
     )
@@ -116,6 +122,13 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     reply.lines += _rows(reply, reading, shown, names, said)
     reply.leader = shown[0].given
     return None
+
+
+def _least_size(parts: list[Reviews]) -> int:
+    """A group that is tiny beside that of the median review would lead a ranking by chance."""
+    sizes = np.sort([len(each.table) for each in parts])
+    usual = sizes[sizes.cumsum().searchsorted(sizes.sum() / 2)] if parts else 0
+    return int(np.clip(usual // 100 * 10, MIN_GROUP, _LARGE_ENOUGH))
 
 
 def _basis(reply: Reply, reading: Reading, parts: list[Reviews], said: Statements) -> _Basis:

@@ -14,8 +14,8 @@ from tenor.languages.english.cues import LINKING_VERBS, PARTS_SUBJECTS
 from tenor.languages.english.words import is_negation
 
 _SHORTEST_QUESTION = 2
-# In log-odds. A ranking needs something to rank, so a word that came this close will do.
-_NEARLY = 3
+# In log-odds. A word that came this close to a role gets it, if something else speaks for that.
+_NEARLY = 5
 
 
 @dataclass(frozen=True)
@@ -143,21 +143,20 @@ def _words(
     message: str, spans: list[tuple[int, int]], odds: NDArray[np.float32], form: Form
 ) -> list[Word]:
     """Each has its likeliest role, as far as the roles then fit together."""
-    roles = odds.argmax(1)
-    behind = odds.max(1) - odds[:, Role.RANKED]
-    if form is Form.RANKING and behind.min() <= _NEARLY:
-        roles[behind.argmin()] = Role.RANKED
-    words = [Word(*span, Role(role)) for span, role in zip(spans, roles.tolist(), strict=True)]
-    for at in range(2, len(words)):
-        subject, verb, last = words[at - 2 : at + 1]
-        if (
-            subject.role is last.role is Role.SUBJECT
-            and message[verb.start : verb.end] in LINKING_VERBS
-        ):
-            words[at] = replace(last, role=Role.QUALITY)
-    for at, (word, after) in enumerate(pairwise(words)):
-        # "Never arrived" is a subject, but of "not getting a refund" only the refund is.
-        denies = word.role is Role.SUBJECT and is_negation(message[word.start : word.end].lower())
-        if denies and after.role is not Role.SUBJECT:
-            words[at] = replace(word, role=Role.FRAME)
-    return words
+    roles = list(map(Role, odds.argmax(1)))
+    behind, typed = odds.max(1, keepdims=True) - odds, [message[a:b] for a, b in spans]
+    if form is Form.RANKING and behind[:, Role.RANKED].min() <= _NEARLY:
+        roles[behind[:, Role.RANKED].argmin()] = Role.RANKED
+    for at in range(1, len(roles)):
+        before, could_be_one = roles[max(at - 2, 0) : at], behind[at, Role.SUBJECT] <= _NEARLY
+        if before[0] is roles[at] is Role.SUBJECT and typed[at - 1] in LINKING_VERBS:
+            roles[at] = Role.QUALITY
+        elif before[-1] is Role.SUBJECT != roles[at] and is_negation(typed[at - 1].lower()):
+            # "Never arrived" is a subject, but of "not getting a refund" only the refund is.
+            roles[at - 1] = Role.FRAME
+        elif roles[at] is Role.FRAME and could_be_one:
+            if before[-1] is Role.NAME and typed[at].istitle() and not message.istitle():
+                roles[at] = Role.NAME  # "Apple Pay"
+            elif at > 2 and typed[at - 1] == "s" and roles[at - 3] is Role.NAME:
+                roles[at] = Role.SUBJECT  # "Delta's food"
+    return [Word(*span, role) for span, role in zip(spans, roles, strict=True)]

@@ -90,12 +90,14 @@ def following(first: Reading, second: Reading, leader: Given) -> Reading | None:
     """A second question takes from the first what it does not name itself.
 
     `leader` is what came first, if the first is a ranking: "Which branch is worst, and why?".
-    None if the first one's answer will do, as a comparison already says why.
+    None if the first one's answer will do: a comparison says why, and an opinion how many.
     """
     own, form = second.scope | second.counted, second.asked.form
     is_explained = first.sides and first.asked.form in (Form.CHANGE, Form.OPINION)
     is_bare = not (own or second.sides or second.subject or second.asked.kind)
     if is_explained and is_bare and form in (Form.REASONS, Form.OPINION):
+        return None
+    if is_bare and form is Form.COUNT and first.subject and first.asked.form is Form.OPINION:
         return None
     if form is Form.RANKING and first.across and not second.asked.phrases(Role.RANKED):
         second = replace(second, across=first.across, lacks=None)

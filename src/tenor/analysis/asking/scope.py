@@ -79,12 +79,17 @@ def _with_other_times(left: Asked, whole: Asked) -> tuple[Asked, str | None]:
     for phrase in left.phrases(Role.TIME):
         start = left.text.index(phrase)
         is_in_a_lead_in = _ANOTHER_SENTENCE.search(left.text, start)
-        if phrase not in whole.phrases(Role.TIME) or not content_words(phrase):
+        if not content_words(phrase):
             continue
-        if left.form is Form.CHANGE or not (is_in_a_lead_in or AN_EVENT.match(phrase)):
+        if phrase not in whole.phrases(Role.TIME):
+            # The rest was a date. "Black Friday 2020" is not all of 2020.
+            if phrase.islower() or not phrase.split()[-1].istitle():
+                continue
+        elif left.form is Form.CHANGE or not (is_in_a_lead_in or AN_EVENT.match(phrase)):
             return left, phrase
         if not is_in_a_lead_in:
-            event = [each for each in left.words if start < each.start < start + len(phrase)]
+            first = start if phrase[0].isupper() and not AN_EVENT.match(phrase) else start + 1
+            event = [each for each in left.words if first <= each.start < start + len(phrase)]
             words = (
                 replace(each, role=Role.NAME) if each in event else each for each in left.words
             )

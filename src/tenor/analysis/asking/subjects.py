@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tenor.analysis.asking.wordings import Wordings, alternatives, phrases, telling_words
+from tenor.analysis.asking.wordings import Wordings, alternatives, phrases, side_of, telling_words
 from tenor.analysis.catalogue import OVERALL
 from tenor.analysis.queries import Subject, run
 from tenor.analysis.state import State
@@ -26,6 +26,7 @@ _LIKE_A_NAME_TO_BOTH = 0.58
 # Under the first it only shares that word. From the second it says the same in other words.
 _SHARES_A_WORD, _SAYS_THE_SAME = -0.03, 0.15
 _LIKE_IN_OTHER_WORDS = 0.53, 0.44
+_LIKE_A_COMPLAINT = 0.6, 0.43
 _MUCH_OF_A_THEME = 0.4
 # What is under review is named in so many reviews, and no theme has more of its statements.
 _EVERYWHERE, _IN_ONE_THEME = 0.2, 0.3
@@ -89,7 +90,9 @@ class Subjects:
         whole = likeness[:, :, 0]
         is_like = (whole[:, 0] >= _LIKE_A_NAME) | (whole.min(1) >= _LIKE_A_NAME_TO_BOTH)
         if not (parts and is_of_several):
-            return is_like
+            # One word can be a whole complaint, as "underpaid" is.
+            is_one = side_of(phrase) == "complaint"
+            return is_like | (is_one & (whole >= _LIKE_A_COMPLAINT).all(1))
         lead = (whole - likeness[:, :, 1:].max(2)).mean(1)
         says_the_same = (whole >= _LIKE_IN_OTHER_WORDS).all(1) & (lead >= _SAYS_THE_SAME)
         return (is_like & (lead >= _SHARES_A_WORD)) | says_the_same

@@ -20,6 +20,11 @@ NAMES_FEEDBACK = re.compile(rf"\b(?:{_PEOPLE}|reviews|complaints)\b", re.IGNOREC
 COUNTS_ALL = re.compile(
     rf"(?i)^(?!.*(?:share|percent|proportion|%)).*\b(?:{_PEOPLE}|{_REVIEWS}|rows)\b"
 )
+LEAST_SIZE = re.compile(
+    rf"(?i)\b(?:at least|minimum(?: of)?|over|under|(?:more|fewer|less) than) (\d[\d,]*)"
+    rf" (?:{_REVIEWS})|\b(\d[\d,]*)(?:\+| or more) (?:{_REVIEWS})"
+)
+OF_PEOPLE = re.compile(rf"(?i)(?:['’]s)? (?:{_PEOPLE}|staff)\b")
 # These are in questions on every subject, and a statement that has them is no nearer to one.
 ONLY_ASKS = re.compile(
     rf"(?i)\b(?:{_PEOPLE}|{_REVIEWS}|say|saying|said|think|feel|like|complain\w*|prais\w+"
