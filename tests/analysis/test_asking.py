@@ -144,6 +144,11 @@ def test_what_the_reviews_do_not_say_gets_no_answer_and_the_cause(example, quest
         ("battery life", "reviews about (“battery life”|the theme battery)"),
         ("Did the rating change from February to May?", "the change .*; Feb 2026 against May 2026"),
         ("Was May better than March?", "the change in reviews; Mar 2026 against May 2026"),
+        ("Is there more talk of the lid in 2026-2027 than before?", ".*until 31 Dec 2025 against"),
+        (
+            "Do reviews that mention tea score higher than the rest?",
+            "the mean rating .*“tea”[^.]*$",
+        ),
         ("Compare Halo with Drift. Which went down better?", "reviews; Halo .* against Drift"),
     ],
 )
@@ -234,6 +239,7 @@ def test_groups_are_ranked_by_what_they_are_whatever_their_column_is_called(name
         ("recommended", [0, 1, 1], "Why don't people recommend it?", "said no", 4),
         ("recommended", [0, 1, 1], "What bothers those who give a thumbs up?", "said yes", 8),
         ("recommended", [0, 1, 1], "How many reviews are positive?", "said yes", 8),
+        ("recommended", [0, 1, 1], "Do people recommend the seat?", "seat", 12),
         ("nps", [2, 8, 10], "What do detractors complain about?", "rated 0 or 1", 4),
     ],
 )
@@ -247,6 +253,12 @@ def test_those_who_speak_of_a_name_are_not_passed_off_as_a_group():
     texts = [f"It crashed on Android on day {day}." for day in range(4)]
     found = asked(tenor.analyze([*texts, "Nice and fast."]), "What do Android users dislike?")
     assert found["answer"].startswith("No column has “Android”")
+
+
+def test_a_term_of_the_files_own_is_not_cut_short():
+    said = "Zorba pay was awful", "Zorba was great"
+    analysis = tenor.analyze([f"{each} on day {day}." for each in said for day in range(10)])
+    assert "“zorba pay”" in asked(analysis, "zorba pay feedback")["reading"]
 
 
 def test_a_subject_can_be_set_aside(example):

@@ -87,12 +87,15 @@ def _by_form(reply: Reply, reading: Reading, reviews: Reviews) -> None:
         return comparisons.side_by_side(reply, reading, reviews, said)
     if asked.compares and " or " in (reading.subject or "") and asked.form is not Form.RATING:
         return _each_subject(reply, str(reading.subject).split(" or "), reviews)
-    if asked.compares and asked.is_of_ratings:
+    is_against_the_rest = asked.is_of_mentions and reading.subject
+    if asked.compares and asked.is_of_ratings and not is_against_the_rest:
         return reply.decline("The reviews have no such groups to compare")
     if asked.form is Form.REASONS and reading.subject and not asked.kind:
         _reasons(reply, reading, reviews, said)
     elif reading.is_by_words:
         reply.lines.append(f"{_mentions(reply, str(reading.subject), said)}.")
+        if asked.is_of_ratings:
+            reply.lines.append(f"In all there are {reply.size('reviews', reviews.figure())}.")
         reply.section("For example", [], said.quotes(_QUOTES))
     else:
         _opinions(reply, reading, said)

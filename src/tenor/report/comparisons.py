@@ -10,7 +10,6 @@ from tenor.analysis.asking.reading import Reading
 from tenor.analysis.asking.scope import Given, narrowed
 from tenor.analysis.asking.tagger import Form
 from tenor.analysis.findings.comparison import MAX_GROUPS, MIN_GROUP
-from tenor.languages.english.cues import LEAST_SIZE
 from tenor.report.questions import PLURALS
 from tenor.report.reply import LEAST_REVIEWS, Reply, verb
 from tenor.stats.rates import differ
@@ -89,10 +88,9 @@ def ranking(reply: Reply, reading: Reading, reviews: Reviews, said: Statements) 
     is_by_size = not any(
         (asked.kind, reading.subject, reading.counted, asked.is_of_ratings, asked.judges)
     )
-    named = LEAST_SIZE.search(f"{asked.text} {asked.chatter}")
-    least = int((named[1] or named[2]).replace(",", "")) if named else _least_size(parts)
+    least = reading.least_size or _least_size(parts)
     large, every = [each for each in parts if len(each.table) >= least], len(parts)
-    parts = large if named or (len(large) > 1 and not is_by_size) else parts
+    parts = large if reading.least_size or (len(large) > 1 and not is_by_size) else parts
     if len(parts) < 2:
         return reply.decline("There are not two of those to compare")
     sizes = [float(len(each.table)) for each in parts]

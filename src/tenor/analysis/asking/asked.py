@@ -148,15 +148,14 @@ def _words(
     if form is Form.RANKING and behind[:, Role.RANKED].min() <= _NEARLY:
         roles[behind[:, Role.RANKED].argmin()] = Role.RANKED
     for at in range(1, len(roles)):
-        before, could_be_one = roles[max(at - 2, 0) : at], behind[at, Role.SUBJECT] <= _NEARLY
+        before = roles[max(at - 2, 0) : at]
         if before[0] is roles[at] is Role.SUBJECT and typed[at - 1] in LINKING_VERBS:
             roles[at] = Role.QUALITY
         elif before[-1] is Role.SUBJECT != roles[at] and is_negation(typed[at - 1].lower()):
             # "Never arrived" is a subject, but of "not getting a refund" only the refund is.
             roles[at - 1] = Role.FRAME
-        elif roles[at] is Role.FRAME and could_be_one:
-            if before[-1] is Role.NAME and typed[at].istitle() and not message.istitle():
-                roles[at] = Role.NAME  # "Apple Pay"
-            elif at > 2 and typed[at - 1] == "s" and roles[at - 3] is Role.NAME:
-                roles[at] = Role.SUBJECT  # "Delta's food"
+        elif roles[at] is Role.FRAME and behind[at, Role.SUBJECT] <= _NEARLY:
+            # "Delta's food"
+            is_owned = at > 2 and typed[at - 1] == "s" and roles[at - 3] is Role.NAME
+            roles[at] = Role.SUBJECT if is_owned else Role.FRAME
     return [Word(*span, role) for span, role in zip(spans, roles, strict=True)]

@@ -32,6 +32,8 @@ class Reading:
     """What it sets against each other, within that scope."""
     across: Grouping | str | None = None
     """What it ranks: groups, or periods of one of the `GRAINS`."""
+    least_size: int | None = None
+    """Of those, in reviews."""
     counted: Given = field(default_factory=dict)
     """The ratings or sentiments whose share it compares."""
     set_aside: str | None = None
@@ -74,7 +76,7 @@ def read_question(
     if reading.asked.form is Form.RANKING:
         across = _ranked(reading.among, groupings, subjects)
         lacks = None if across else _no_column(scope.asked)
-        reading = replace(reading, across=across, lacks=lacks)
+        reading = replace(reading, across=across, least_size=scope.least_size, lacks=lacks)
     used = {name for each in (scope.filters, *scope.sides) for name in each}
     needs_dates = used & _DAYS or asked.form is Form.CHANGE or reading.across in GRAINS
     if needs_dates and not summary.get("date_range"):

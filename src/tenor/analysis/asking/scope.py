@@ -9,7 +9,7 @@ from tenor.analysis.asking.asked import Asked
 from tenor.analysis.asking.groups import Grouping, Named, groups_in
 from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.summary import Summary
-from tenor.languages.english.cues import AN_EVENT, LEAVES_A_REVIEW, mood_in
+from tenor.languages.english.cues import AN_EVENT, LEAST_SIZE, LEAVES_A_REVIEW, THAN_BEFORE, mood_in
 from tenor.languages.english.periods import Stretch, stretches_in
 from tenor.languages.english.stars import answers_in, nps_groups_in, ratings_in
 from tenor.languages.english.words import blank, content_words
@@ -27,11 +27,15 @@ class Scope:
     sides: list[Given]
     unknown_time: str | None
     """One that no calendar has: "since the merger"."""
+    least_size: int | None
+    """Of the groups that it ranks, in reviews."""
 
 
 def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope:
     days = summary.get("date_range")
     groups, rest = groups_in(asked, groupings)
+    size = LEAST_SIZE.search(f"{rest} {asked.chatter}") if asked.form is Form.RANKING else None
+    rest = LEAST_SIZE.sub(blank, rest) if size else rest
     verdicts, rest = _verdicts_in(LEAVES_A_REVIEW.sub(blank, rest), asked, summary)
     # "Spring" and "March" may be what a question is about.
     latest = date.fromisoformat(days[1]) if days else date.today()
@@ -41,7 +45,7 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
         left = replace(left, form=Form.CHANGE)
     if left.form is Form.CHANGE and stretches:
         # "The app came out in May. What changed after the launch?"
-        stretches, unknown = _before_and_after(stretches), None
+        stretches, unknown = _before_and_after(stretches, rest), None
     periods = list(map(_period, stretches))
     choices = [*_by_grouping(groups), periods, verdicts]
     # Whatever is named twice is compared. For a change, that is the periods.
@@ -51,7 +55,8 @@ def scope_of(asked: Asked, summary: Summary, groupings: list[Grouping]) -> Scope
     for alternatives in choices:
         if alternatives is not sides:
             filters = narrowed(filters, any_of(alternatives))
-    return Scope(left, filters, sides, unknown)
+    least = int((size[1] or size[2]).replace(",", "")) if size else None
+    return Scope(left, filters, sides, unknown, least)
 
 
 def _verdicts_in(text: str, asked: Asked, summary: Summary) -> tuple[list[Given], str]:
@@ -76,22 +81,21 @@ def _with_other_times(left: Asked, whole: Asked) -> tuple[Asked, str | None]:
 
     An event becomes a name to look for, unless the question is what changed at it.
     """
-    for phrase in left.phrases(Role.TIME):
+    for phrase in filter(content_words, left.phrases(Role.TIME)):
         start = left.text.index(phrase)
         is_in_a_lead_in = _ANOTHER_SENTENCE.search(left.text, start)
-        if not content_words(phrase):
-            continue
-        if phrase not in whole.phrases(Role.TIME):
-            # The rest was a date. "Black Friday 2020" is not all of 2020.
-            if phrase.islower() or not phrase.split()[-1].istitle():
-                continue
-        elif left.form is Form.CHANGE or not (is_in_a_lead_in or AN_EVENT.match(phrase)):
-            return left, phrase
-        if not is_in_a_lead_in:
-            first = start if phrase[0].isupper() and not AN_EVENT.match(phrase) else start + 1
-            event = [each for each in left.words if first <= each.start < start + len(phrase)]
+        if phrase in whole.phrases(Role.TIME):
+            is_an_event = bool(AN_EVENT.match(phrase))
+            if left.form is Form.CHANGE or not (is_in_a_lead_in or is_an_event):
+                return left, phrase
+        else:
+            # The rest of it was a date. "Black Friday 2020" is not all of 2020.
+            is_an_event = any(each.istitle() and content_words(each) for each in phrase.split())
+        if is_an_event and not is_in_a_lead_in:
+            first = start + bool(AN_EVENT.match(phrase))
             words = (
-                replace(each, role=Role.NAME) if each in event else each for each in left.words
+                replace(each, role=Role.NAME) if first <= each.start < start + len(phrase) else each
+                for each in left.words
             )
             left = replace(left, words=tuple(words))
     return left, None
@@ -121,12 +125,12 @@ def _period(stretch: Stretch) -> Given:
     return {name: day.isoformat() for name, day in days.items() if day}
 
 
-def _before_and_after(stretches: list[Stretch]) -> list[Stretch]:
+def _before_and_after(stretches: list[Stretch], rest: str) -> list[Stretch]:
     """A change needs two periods, the earlier first."""
     if len(stretches) > 1:
         return sorted(stretches, key=lambda each: each.since or date.min)
     [only], day = stretches, timedelta(1)
-    if only.ends:
+    if only.ends and not THAN_BEFORE.search(rest):
         return list(only.ends)
     if only.since:
         return [Stretch(None, only.since - day), only]

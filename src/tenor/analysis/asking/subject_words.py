@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from tenor.analysis.asking.asked import Asked
@@ -9,7 +10,7 @@ from tenor.analysis.asking.loosening import A_PHRASE, loosened
 from tenor.analysis.asking.subjects import Subjects
 from tenor.analysis.asking.tagger import Form, Role
 from tenor.analysis.asking.wordings import side_of
-from tenor.languages.english.cues import LEAVES_OUT
+from tenor.languages.english.cues import LEAVES_OUT, ONLY_ASKS
 from tenor.languages.english.words import PARTICLES, content_words, is_negation
 
 _ENDS_IN_A_PARTICLE = re.compile(rf" ({'|'.join(PARTICLES)})$")
@@ -26,12 +27,26 @@ class Sought(NamedTuple):
 
 def sought_in(asked: Asked, subjects: Subjects) -> Sought:
     """The names that are left in `asked` are those that no column has."""
-    aside = None
+    asked, aside = _with_whole_terms(asked, subjects), None
     if found := _SETS_ASIDE.search(asked.text):
         inside = tuple(each for each in asked.words if found.start() <= each.start < found.end())
         aside, _ = _subject_and_name(replace(asked, words=inside), subjects)
         asked = replace(asked, words=tuple(each for each in asked.words if each not in inside))
     return Sought(*_subject_and_name(asked, subjects), aside)
+
+
+def _with_whole_terms(asked: Asked, subjects: Subjects) -> Asked:
+    """The file knows its own terms better than the tagger: "apple pay" is not about Apple."""
+    words = list(asked.words)
+    for at, (word, after) in enumerate(pairwise(asked.words), 1):
+        first, second = (asked.text[each.start : each.end].lower() for each in (word, after))
+        is_cut = word.role in (Role.NAME, Role.SUBJECT) and after.role is Role.FRAME
+        is_telling = all(
+            e.isalpha() and content_words(ONLY_ASKS.sub("", e)) for e in (first, second)
+        )
+        if is_cut and is_telling and subjects.wordings.are_a_term(first, second):
+            words[at] = replace(after, role=word.role)
+    return replace(asked, words=tuple(words))
 
 
 def _subject_and_name(asked: Asked, subjects: Subjects) -> tuple[str | None, str | None]:

@@ -33,6 +33,7 @@ _DENIED = rf"\b{NEGATION.strip('^$')} (?:\w+ ){{0,2}}"
 _LIKE_A_WORD, _LIKE_WITH_A_PREFIX, _SHORTEST_ROOT = 0.75, 0.6, 4
 # Other words count if so many statements have them, and they are so like the subject.
 _IN_USE, _LIKE_A_PHRASE, _MOST_OF_A_PHRASE = 3, 0.8, 0.715
+_A_TERM, _OF_ITS_USES = 10, 0.15
 
 
 def phrases(name: str) -> list[str]:
@@ -99,6 +100,14 @@ class Wordings:
             len(self.holding(each)) for each in ([first], [second], [first, second])
         )
         return both * len(self._sample) / max(one * other, 1)
+
+    def are_a_term(self, first: str, second: str) -> bool:
+        """Whether the second word often comes right after the first."""
+        both, alone = (
+            int(self._lowered.str.contains(rf"\b{pl.escape_regex(each)}\b").sum())
+            for each in (f"{first} {second}", second)
+        )
+        return both >= max(_A_TERM, _OF_ITS_USES * alone)
 
     def _patterns(self, words: list[str]) -> tuple[str, ...]:
         """A negation is a part of the word after it."""

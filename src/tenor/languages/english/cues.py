@@ -25,6 +25,7 @@ LEAST_SIZE = re.compile(
     rf" (?:{_REVIEWS})|\b(\d[\d,]*)(?:\+| or more) (?:{_REVIEWS})"
 )
 OF_PEOPLE = re.compile(rf"(?i)(?:['’]s)? (?:{_PEOPLE}|staff)\b")
+THAN_BEFORE = re.compile(r"(?i)\b(?:before|earlier|previous(?:ly)?|prior)\b")
 # These are in questions on every subject, and a statement that has them is no nearer to one.
 ONLY_ASKS = re.compile(
     rf"(?i)\b(?:{_PEOPLE}|{_REVIEWS}|say|saying|said|think|feel|like|complain\w*|prais\w+"

@@ -25,6 +25,7 @@ _YES_OR_NO = re.compile(
     r"|thumbs?[- ]up|up[- ]?vot\w+|recommend(?:s|ed|ing|ers)?)\b",
     re.IGNORECASE,
 )
+_ASKS_WHETHER = re.compile(r"(?i)\W*(?:do|does|did|would|will) (?!.*\b(?:who|that)\b).*")
 _NPS_GROUPS = {"detractor": range(7), "passive": range(7, 9), "promoter": range(9, 11)}
 _NPS_GROUP = re.compile(rf"\b({'|'.join(_NPS_GROUPS)})s?\b", re.IGNORECASE)
 # The share of a scale, at either end, that is low or high.
@@ -44,8 +45,15 @@ def ratings_in(
 
 
 def answers_in(question: str) -> tuple[list[list[float]], str]:
-    """As `ratings_in`, where a rating is a yes or a no. "The recommend rate" stands for neither."""
-    found = (each for each in _YES_OR_NO.finditer(question) if not each["rate"])
+    """As `ratings_in`, where a rating is a yes or a no.
+
+    "The recommend rate" stands for neither, and nor does "Do people recommend it?".
+    """
+    found = (
+        each
+        for each in _YES_OR_NO.finditer(question)
+        if not (each["rate"] or _ASKS_WHETHER.fullmatch(question, 0, each.start()))
+    )
     return [[float(not each["no"])] for each in found], _YES_OR_NO.sub(blank, question)
 
 
