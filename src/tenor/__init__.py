@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tenor.errors import InputError as InputError
     from tenor.errors import TenorError as TenorError
 
-__version__ = "0.7.0"
+__version__ = "0.7.1"
 
 _HOMES = {
     "Analysis": "api.analysis",
