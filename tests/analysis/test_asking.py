@@ -113,6 +113,7 @@ def test_safety_is_answered_by_the_reports_of_harm(example):
         ("How does this spring compare with spring 2019?", "no reviews for: 1 Mar 2019"),
         ("What share of all boils end in a spill?", ""),
         ("What went wrong over Easter 2026?", "“easter”"),
+        ("How many complain about something other than the battery?", "more than a count"),
         ("Which country complains most?", "no column"),
         ("What was the kettle's real failure rate in March?", "question of fact"),
         ("Did the ratings drop after the merger?", "no date for 'after the merger'"),

@@ -45,7 +45,7 @@ def _reply_to(reading: Reading, counter: Counter, given: Given, quoted: list[Sai
     reviews = counter.reviews(reading.scope)
     if is_of_fact:
         reply.closest = reviews.statements(reading.named).quotes(_QUOTES) if reading.subject else []
-    elif asked.form is Form.BEYOND:
+    elif asked.form is Form.BEYOND or (reading.set_aside and not reading.lists_points):
         reply.decline("That takes more than a count of the reviews that say one thing")
     elif reviews.table.is_empty():
         reply.decline("No review passes those filters")
@@ -149,11 +149,13 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
         reply.lines.append(f"{reply.share(kind, figure)} {verb(figure, kind, subject)}.")
     # Where nobody says that of the subject, what they do say of it follows.
     kinds = [kind] if kind and (figure.count or not subject) else _both_sides(reply, subject, said)
+    if reading.set_aside:
+        reply.lines.append(f"Those counts include “{reading.set_aside}”. The points below do not.")
     most = _POINTS if kind and reading.asked.form is not Form.COUNT else _A_SIDE
     for each in kinds:
         points = said.points(each, most, LEAST_REVIEWS, _set_aside(reading, said))
         quotes = said.of_kind(each).quotes(_QUOTES) if len(points) < _QUOTES else []
-        within = [one for one in points if each == "request" != one.kind]
+        within = [one for one in points if each == "request" and one.kind != each]
         reply.section(PLURALS[each].capitalize(), [e for e in points if e not in within], quotes)
         reply.section("Requests that go with these points", within)
     if not any(line.startswith("- ") for line in reply.lines):

@@ -149,9 +149,10 @@ def _words(
         roles[behind[:, Role.RANKED].argmin()] = Role.RANKED
     for at in range(1, len(roles)):
         before = roles[max(at - 2, 0) : at]
+        ends_a_subject = before[-1] is Role.SUBJECT and roles[at] is not Role.SUBJECT
         if before[0] is roles[at] is Role.SUBJECT and typed[at - 1] in LINKING_VERBS:
             roles[at] = Role.QUALITY
-        elif before[-1] is Role.SUBJECT != roles[at] and is_negation(typed[at - 1].lower()):
+        elif ends_a_subject and is_negation(typed[at - 1].lower()):
             # "Never arrived" is a subject, but of "not getting a refund" only the refund is.
             roles[at - 1] = Role.FRAME
         elif roles[at] is Role.FRAME and behind[at, Role.SUBJECT] <= _NEARLY:

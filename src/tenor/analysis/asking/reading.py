@@ -61,6 +61,13 @@ class Reading:
         return bool(self.subject and not asked.kind and counts and "mentioning" not in self.scope)
 
     @property
+    def lists_points(self) -> bool:
+        """Whether it wants what is said, and no comparison or figure of its own."""
+        form = self.asked.form
+        is_open = form is Form.OPINION or (form is Form.REASONS and not self.subject)
+        return is_open and not (self.sides or self.asked.compares)
+
+    @property
     def named(self) -> Given:
         """The filter for the statements that it is about."""
         return {"mentioning" if self.is_by_words else "about": self.subject} if self.subject else {}
