@@ -53,8 +53,9 @@ def test_labels_in_another_language_adapt_the_multilingual_model(tmp_path):
     ]
     tenor.train(pl.DataFrame(rows), tmp_path, task="aspects", epochs=30)
     texts = ["Der Schlauch ist leider sehr schlecht.", "The hose is awful."]
-    aspects = tenor.analyze(texts, model=tmp_path).opinions["aspect"]
-    assert aspects.to_list() == ["Der Schlauch", "hose"]
+    # An aspect has a row for each of its phrases.
+    found = tenor.analyze(texts, model=tmp_path).opinions["row", "aspect", "polarity"]
+    assert set(found.rows()) == {(0, "Der Schlauch", "negative"), (1, "hose", "negative")}
 
 
 @pytest.mark.parametrize(
