@@ -152,8 +152,9 @@ def _opinions(reply: Reply, reading: Reading, said: Statements) -> None:
     if reading.set_aside:
         reply.lines.append(f"Those counts include “{reading.set_aside}”. The points below do not.")
     most = _POINTS if kind and reading.asked.form is not Form.COUNT else _A_SIDE
+    left_out = _set_aside(reading, said)
     for each in kinds:
-        points = said.points(each, most, LEAST_REVIEWS, _set_aside(reading, said))
+        points = said.points(each, most, LEAST_REVIEWS, left_out)
         quotes = said.of_kind(each).quotes(_QUOTES) if len(points) < _QUOTES else []
         within = [one for one in points if each == "request" and one.kind != each]
         reply.section(PLURALS[each].capitalize(), [e for e in points if e not in within], quotes)

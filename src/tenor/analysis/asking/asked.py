@@ -150,13 +150,13 @@ def _words(
     for at in range(1, len(roles)):
         before = roles[max(at - 2, 0) : at]
         ends_a_subject = before[-1] is Role.SUBJECT and roles[at] is not Role.SUBJECT
+        is_owned = at > 2 and typed[at - 1] == "s" and roles[at - 3] is Role.NAME
         if before[0] is roles[at] is Role.SUBJECT and typed[at - 1] in LINKING_VERBS:
             roles[at] = Role.QUALITY
         elif ends_a_subject and is_negation(typed[at - 1].lower()):
             # "Never arrived" is a subject, but of "not getting a refund" only the refund is.
             roles[at - 1] = Role.FRAME
-        elif roles[at] is Role.FRAME and behind[at, Role.SUBJECT] <= _NEARLY:
+        elif is_owned and roles[at] is Role.FRAME and behind[at, Role.SUBJECT] <= _NEARLY:
             # "Delta's food"
-            is_owned = at > 2 and typed[at - 1] == "s" and roles[at - 3] is Role.NAME
-            roles[at] = Role.SUBJECT if is_owned else Role.FRAME
+            roles[at] = Role.SUBJECT
     return [Word(*span, role) for span, role in zip(spans, roles, strict=True)]

@@ -137,8 +137,8 @@ def _groups_in(asked: Asked, groupings: list[Grouping]) -> tuple[list[Named], st
 
 def _named(asked: Asked, start: int, end: int, groupings: list[Grouping]) -> Named | None:
     typed, before, roles = asked.text[start:end], asked.text[:start], asked.roles_in(start, end)
-    letters = "".join(_WORD.findall(typed.casefold()))
-    initials = "".join(each[0] for each in _WORD.findall(typed.casefold()))
+    words = _WORD.findall(typed.casefold())
+    letters, initials = "".join(words), "".join(each[0] for each in words)
     is_name = typed[0].isupper() or "." in typed or roles == {Role.NAME}
     # A value such as "Other" or "Very good" is also a part of many a question.
     is_telling = bool(roles & _TELLING) or (

@@ -18,7 +18,7 @@ def loosened(words: list[str], subjects: Subjects, *, by_words: bool) -> str:
     """
     for name in _ever_looser(words, subjects) if len(words) > 1 else ():
         subject = subjects.wordings.worded(name) if by_words else subjects.about(name)
-        if subjects.sample.filter(subject.matches)["row"].n_unique() >= _ENOUGH_REVIEWS:
+        if subjects.wordings.reviews_with(subject) >= _ENOUGH_REVIEWS:
             return name
     return " ".join(words)
 
@@ -30,9 +30,10 @@ def _ever_looser(words: list[str], subjects: Subjects) -> Iterator[str]:
     # Whether something failed is for the kind of statement to say.
     telling = [each for each in words if content_words(each) and not is_negation(each)]
     things = [each for each in telling if not stems([each]) <= FAILS][:_MOST_WORDS]
-    uses = {each: wordings.reviews_with([each]) for each in things}
+    uses = {each: wordings.reviews_with(wordings.literal(each)) for each in things}
     if things and all(uses.values()):
-        yield " ".join(uses)
+        if list(uses) != words:
+            yield " ".join(uses)
         if len(uses) == 2 and _likeness(*uses) >= _LIKE_SUBJECTS:
             yield " or ".join(uses)
         rarest = min(uses, key=uses.__getitem__)

@@ -84,12 +84,13 @@ class Subjects:
         """For each point. "Free shipping" is like "express shipping" for one word's sake alone."""
         words = telling_words(phrase)
         parts = [each for each in words if not (is_negation(each) or stems([each]) <= THE_THING)]
-        is_of_several = len(parts) > 1 or any(map(is_negation, words))
+        if len(parts) == 1 and not any(map(is_negation, words)):
+            parts = []
         wanted = self._vectors([phrase.replace("-", " "), *parts])
         likeness = np.stack([names @ e.T for names, e in zip(self._names, wanted, strict=True)], 1)
         whole = likeness[:, :, 0]
         is_like = (whole[:, 0] >= _LIKE_A_NAME) | (whole.min(1) >= _LIKE_A_NAME_TO_BOTH)
-        if not (parts and is_of_several):
+        if not parts:
             # One word can be a whole complaint, as "underpaid" is.
             is_one = side_of(phrase) == "complaint"
             return is_like | (is_one & (whole >= _LIKE_A_COMPLAINT).all(1))

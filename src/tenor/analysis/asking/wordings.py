@@ -91,8 +91,8 @@ class Wordings:
     def holding(self, words: Sequence[str]) -> pl.DataFrame:
         return self._sample.filter(self.literal(" ".join(words)).matches)
 
-    def reviews_with(self, words: Sequence[str]) -> int:
-        return self.holding(words)["row"].n_unique()
+    def reviews_with(self, subject: Subject) -> int:
+        return self._sample.filter(subject.matches)["row"].n_unique()
 
     def go_together(self, first: str, second: str) -> float:
         """How many times as often as by chance one statement holds both words."""

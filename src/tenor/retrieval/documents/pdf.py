@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import replace
 
 import pdfplumber
-import simplemma
 
 from tenor.errors import InputError
+from tenor.languages.english.words import is_in_a_dictionary
 from tenor.retrieval.documents.document import Document, Heading
 from tenor.retrieval.documents.pdf_page import Block, blocks_of
 
@@ -86,12 +86,12 @@ def _unwrapped(lines: list[str]) -> str:
 def _rejoined(parts: re.Match[str]) -> str:
     """A hyphen at a line's end is the word's own in a code, a name, or a pair of words."""
     first, second = parts.groups()
-
-    def is_word(letters: str) -> bool:
-        return simplemma.is_known(letters, "en")
-
     is_broken = first.isalpha() and second.isalpha() and second.islower()
-    is_pair = is_word(first) and is_word(second) and not is_word(first + second)
-    if is_broken and not (is_pair or is_word(f"{first}-{second}")):
+    is_pair = (
+        is_in_a_dictionary(first)
+        and is_in_a_dictionary(second)
+        and not is_in_a_dictionary(first + second)
+    )
+    if is_broken and not (is_pair or is_in_a_dictionary(f"{first}-{second}")):
         return first + second
     return f"{first}-{second}"
