@@ -36,7 +36,7 @@ def is_bert_family(config: dict[str, Any]) -> bool:
 class Int8Encoder:
     """One single-threaded worker for each core. Call it from several threads to use them all."""
 
-    batch_tokens = 512
+    batch_tokens = 320
 
     def __init__(self, model: Checkpoint, workers: int) -> None:
         import ctranslate2

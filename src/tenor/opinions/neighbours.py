@@ -21,8 +21,8 @@ def start_reading(
 ) -> Callable[[list[Sentence]], Iterator[Reading]]:
     """Queue the records' sentences. The function returned waits for those of one record."""
     pairs = [pair for sentences in records for pair in pairwise(sentences) if _may_lean(*pair)]
-    # The short ones go first, so that the encoder is kept busy while they are waited for.
-    promises = reader.start(second.text for _, second in pairs)
+    # These go first, so that the encoder is kept busy while they are waited for.
+    promises = reader.start(each.text for pair in pairs for each in pair)
     promises |= reader.start(each.text for sentences in records for each in sentences)
 
     def read(text: str) -> Reading:
@@ -30,7 +30,12 @@ def start_reading(
         return future.result()[place]
 
     def leans(first: Sentence, second: Sentence) -> bool:
-        return _may_lean(first, second) and abs(read(second.text).score) < _UNCLEAR
+        # After a complaint, the two together would only repeat it.
+        return (
+            _may_lean(first, second)
+            and abs(read(second.text).score) < _UNCLEAR
+            and read(first.text).score > -_UNCLEAR
+        )
 
     promises |= reader.start(_joined(*pair) for pair in pairs if leans(*pair))
 
