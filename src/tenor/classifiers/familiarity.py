@@ -6,6 +6,7 @@ Probabilities cannot: they add up to one whatever the text is.
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from tenor.classifiers.examples import Examples
@@ -42,9 +43,8 @@ class Familiarity:
         held, texts = outcome.held_out[drawn], examples.texts
         rest = random.permutation(np.setdiff1d(outcome.trained_on, held))[:_MOST_TEXTS]
         keys, owners = word_keys(texts[rest])
-        distinct, uses = np.unique(
-            np.unique([keys, owners.astype("u8")], axis=1)[0], return_counts=True
-        )
+        once_a_text = pl.DataFrame({"key": keys, "owner": owners}).unique()["key"]
+        distinct, uses = np.unique(once_a_text.to_numpy(), return_counts=True)
         embedder, centres, own = None, None, None
         if outcome.embedded and len(rest):
             embeddings, standardised = outcome.embedded

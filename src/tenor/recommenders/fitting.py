@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from tenor.errors import InputError, check_choice
 from tenor.recommenders import item_weights
@@ -41,6 +42,8 @@ _FEW_USERS, _DIVERSITY = 10_000, 0.3
 _WORD_PRODUCTS, _LEAST_WORDS = 3_000_000_000, 64
 
 
+# BLAS's threads wait for each other by spinning, which is slow as soon as another program is busy.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def fit(
     events: Events, catalogue: Catalogue, method: str, opinions: pl.DataFrame | None, workers: int
 ) -> Model:

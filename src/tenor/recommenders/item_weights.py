@@ -53,8 +53,10 @@ def linear(likes: sparse.csr_array, blocks: list[Numbers]) -> sparse.csr_array:
     for block in blocks:
         gram = (by_item[block] @ by_item[block].T).toarray()
         gram[np.diag_indices_from(gram)] += penalty + 1
-        inverse = linalg.inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
-        weights = inverse / -inverse.diagonal()
+        # One triangle of the inverse, in half the time that `linalg.inv` takes for all of it.
+        factor = linalg.cholesky(gram.T, overwrite_a=True, check_finite=False)
+        half, _ = linalg.get_lapack_funcs("potri", [factor])(factor, overwrite_c=True)
+        weights = (half + half.T) / -half.diagonal()
         np.fill_diagonal(weights, 0)
         parts.append(strongest(weights, _KEPT * (1 if len(blocks) > 1 else 4), by_size=True))
     order = np.concatenate(blocks).argsort()

@@ -9,7 +9,6 @@ from typing import Protocol
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from tenor.recommenders.events import Histories
 from tenor.stats import Numbers
@@ -39,7 +38,7 @@ class Factors:
 
     @classmethod
     def fit(cls, likes: sparse.csr_array, workers: int) -> "Factors":
-        with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             from implicit.cpu.als import AlternatingLeastSquares
 
             size, penalty = min(_FACTORS, *likes.shape), min(20, likes.nnz / 100 + 0.1)
