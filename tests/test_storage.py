@@ -3,6 +3,7 @@ import json
 import os
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from tenor import storage
@@ -52,6 +53,13 @@ def test_a_full_disk_leaves_the_last_save_whole(tmp_path):
     ):
         out.save({"a": storage.text_writer("2"), "b": full}, {})
     assert contents(tmp_path) == {"a": "1", "b": "1"}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("rows", [1, 3_000, 100_000])
+def test_a_table_on_a_full_disk_names_the_cause_wherever_it_is_cut(rows):
+    with pytest.raises(OSError, match="No space left"):
+        storage.parquet_writer(pl.DataFrame({"row": range(rows)}))(Path("/dev/full"))
 
 
 def test_a_save_killed_while_moving_files_is_finished_by_the_next_reader(tmp_path):

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -197,10 +196,10 @@ def parquet_writer(table: pl.DataFrame | pl.LazyFrame) -> Writer:
     def write(path: Path) -> None:
         try:
             table.lazy().sink_parquet(path, compression_level=1, row_group_size=_ROW_GROUP)
-        except ComputeError as error:
-            # Polars tells a full disk as a fault of the file.
-            if code := re.search(r"os error (\d+)", str(error)):
-                raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+        except ComputeError:
+            # Polars tells a full disk as a fault of the file. Writing more raises the true cause.
+            with path.open("ab") as file:
+                file.write(bytes(2**16))
             raise
 
     return write

@@ -1,6 +1,8 @@
 """Files that people drop in: their names, their updates, and what a stop or damage does to them."""
 
+import errno
 import io
+import shutil
 import time
 
 import polars as pl
@@ -34,6 +36,17 @@ def test_names_are_kept_twins_are_told_apart_and_a_double_click_counts_once(in_p
         assert "June" in titles(again)
         again.delete(again.api).raise_for_status()
         assert titles(again) == sorted(names[:3]) and len(list(client.uploads.iterdir())) == 3
+
+
+def test_an_upload_to_a_full_disk_leaves_nothing_behind(in_process, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with in_process() as client:
+        monkeypatch.setattr(shutil, "copyfileobj", full)
+        refused = client.post("/api/analyses", files={"file": ("a.csv", SMALL)})
+        assert "No space left" in refused.json()["detail"]
+        assert not list(client.uploads.iterdir())
 
 
 def test_a_bad_upload_is_explained_and_its_name_is_not_a_path(in_process, tmp_path):

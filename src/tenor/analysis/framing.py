@@ -84,7 +84,7 @@ def take_up_sample(
     copy = next(
         each for each in copies if not each.exists() or storage.digest(each) == storage.digest(path)
     )
-    shutil.copyfile(path, copy)
+    storage.write_whole(copy, lambda to: shutil.copyfile(path, to))
     output.adopt(format.SAMPLE)
     taken = f"the themes of {len(coding.codes):,} reviews" if coding.codes else "nothing new"
     note = f"Took {taken} from the column 'themes' of {path.name}, and kept it as {copy.name}."

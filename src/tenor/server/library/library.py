@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from threading import RLock
@@ -95,11 +96,21 @@ class Library:
             for each in self.entries:
                 if not each.has_analysis and _ends_with(each, name, content):
                     return each  # as after a double click
-            entry = Entry(self._uploads / uuid.uuid4().hex[:12])
-            plan = Plan(files=[entry.keep_export(name, content)])
-            entry.begin(self._unused(re.split(r"[/\\]", name)[-1] or "upload"), plan)
-            self._entries[entry.id] = entry
+            with self._new_entry() as entry:
+                plan = Plan(files=[entry.keep_export(name, content)])
+                entry.begin(self._unused(re.split(r"[/\\]", name)[-1] or "upload"), plan)
             return entry
+
+    @contextmanager
+    def _new_entry(self) -> Iterator[Entry]:
+        """One that cannot be filled, as on a full disk, leaves no folder behind."""
+        entry = Entry(self._uploads / uuid.uuid4().hex[:12])
+        try:
+            yield entry
+        except BaseException:
+            shutil.rmtree(entry.home, ignore_errors=True)
+            raise
+        self._entries[entry.id] = entry
 
     def add_export(self, key: str, name: str, content: IO[bytes]) -> None:
         with (entry := self[key]).turn:
@@ -135,13 +146,12 @@ class Library:
 
     def _beside(self, entry: Entry, plan: Plan) -> Entry:
         """A new entry takes over the plan, and this one stays as it was."""
-        with self._turn:
-            other, files = Entry(self._uploads / uuid.uuid4().hex[:12]), []
+        with self._turn, self._new_entry() as other:
+            files = []
             for path in (entry.home / each for each in plan.files):
                 with path.open("rb") as content:
                     files.append(other.keep_export(path.name, content))
             other.begin(self._unused(entry.record.title), Plan(files=files, choices=plan.choices))
-            self._entries[other.id] = other
         entry.change(status="ready", failure=None, next=None)
         return other
 
