@@ -9,7 +9,12 @@ import numpy as np
 import polars as pl
 
 from tenor.analysis.points.grouping import Group
-from tenor.languages.english.grammar import BEFORE_A_DETAIL, DROPPED_FROM_A_NAME, PERSONAL
+from tenor.languages.english.grammar import (
+    BEFORE_A_DETAIL,
+    DROPPED_FROM_A_NAME,
+    PERSONAL,
+    UNFINISHED,
+)
 from tenor.languages.english.words import content_words, stems
 from tenor.languages.names import UNSPACED
 from tenor.opinions.decoding import sigmoid
@@ -102,7 +107,8 @@ def _candidates(group: Group) -> dict[str, float]:
 def _as_headlines(text: str) -> list[str]:
     """One writer's "Room smelled awful after the rain" may name the point without its detail."""
     starts = (text[: each.start()] for each in BEFORE_A_DETAIL.finditer(text))
-    forms = text, *(each for each in starts if len(each.split()) >= _LEAST_WORDS)
+    whole = (each for each in starts if not UNFINISHED.search(each))
+    forms = text, *(each for each in whole if len(each.split()) >= _LEAST_WORDS)
     return [DROPPED_FROM_A_NAME.sub("", each) or each for each in forms]
 
 

@@ -25,10 +25,10 @@ LEADING_JOINER = re.compile(r"(?:[\s,、،;:()&–—-]|\b(?:and|but|so|however)
 UNFINISHED = re.compile(
     r"(?i)\b(?:the|an?|my|our|your|their|I|we|they|of|to|with|very|is|was|are|were|no)$"
 )
-# Where a name can be cut short.
+# Where a name can be cut short. Without a subject after it, "as" is of degree: "not as loud".
 BEFORE_A_DETAIL = re.compile(
-    r"(?i),| (?:and|but|because|when|while|after|since|until|if|so|as|that|which|even|every"
-    r"|for|from|with|on|at)\b"
+    r"(?i),| (?:and|but|because|when|while|after|since|until|if|which|even|every"
+    r"|for|from|with|on|at|(?:as|so|that) (?:i|you|he|she|it|we|they|there|the|my))\b"
 )
 PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|you|they|it)\b")
 # A name reads as a headline does: "App keeps crashing", "Can't sign in".
