@@ -7,12 +7,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tenor
-from tenor.analysis.findings.quotes import plain
 from tenor.analysis.points.naming import _as_headlines
 from tenor.analysis.versions import in_release_order
 from tenor.cli.findings import findings
-from tenor.models.hardware import Hardware
-from tenor.statements.model import read_phrases
 from tenor.stats.graphs import neighbour_graph
 
 SUBJECTS = "login", "ads", "no ads", "battery", "dark", "verdict"
@@ -192,20 +189,6 @@ def test_the_graph_holds_exactly_the_nearest_neighbours(size):
     assert neighbour_graph(vectors, 8, 0.3).toarray() == pytest.approx(
         expected + expected.T, abs=1e-4
     )
-
-
-def test_a_quote_bears_out_its_points_name_and_says_more_than_it(example):
-    quotes = {
-        point["name"]: plain(point["quotes"][0]).rstrip(".")
-        for point in example.summary["points"]
-        if point["reviews"] >= 8
-    }
-    assert len(quotes) > 10 and all(name != quote for name, quote in quotes.items())
-    names, said = (
-        read_phrases(list(each), Hardware(), in_any_language=False).vectors
-        for each in (quotes, quotes.values())
-    )
-    assert np.median((names * said).sum(1)) > 0.65
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,6 @@ from tenor.statements.vectors import vectors_or_zeros
 
 # Long enough to give the cause, and short enough to take in at a glance.
 _IDEAL_QUOTE_LENGTH = 90
-# A quote only repeats its point's name if it is this like it, with under so many characters more.
-_SAME_WORDS, _MORE = 0.9, 15
 Flags = NDArray[np.bool_]
 
 
@@ -45,9 +43,6 @@ class Filer:
         self._centres = np.array(
             [*(each.centre for each in groups), np.zeros(DIMENSIONS)], np.float32
         )
-        names = read([each.name for each in points]).vectors
-        self._names = np.vstack([names, np.zeros(DIMENSIONS, np.float32)])
-        self._name_lengths = np.array([*(len(each.name) for each in points), 0])
         self._is_old = np.append(np.isin(catalogue.ids, old.ids), False)
         self._by_code = {each.code: at for at, each in enumerate(points) if each.code}
         self._by_key = {
@@ -75,13 +70,9 @@ class Filer:
         # A complaint that is not surely its nearest point's is still on that subject.
         is_doubtful = ~is_sure(statements, to_near).to_numpy()
         point = np.where(is_guess & is_doubtful, NONE, near)
-        # A quote stands under its point's name, so it has to bear that out too.
-        to_name = (vectors * self._names[near]).sum(1)
-        fit = pl.Series(np.where(point == NONE, 0, (to_near + to_name) / 2))
+        fit = pl.Series(np.where(point == NONE, 0, to_near))
         odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
         flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
-        is_short = pl.col("quote").str.len_chars() < pl.Series(self._name_lengths[near] + _MORE)
-        flaws += 0.3 * (is_short & pl.Series(to_name > _SAME_WORDS))
         flaws -= 0.5 * pl.col("clarity")
         if is_known.any() and not self._keeps_themes:
             # Themes are given afresh, so the earlier points count as near too.
