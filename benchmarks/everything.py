@@ -25,7 +25,7 @@ from benchmarks.runs import alone, clocked, peak_of, rows_of, run_parts, timed
 from benchmarks.serving import TOKEN, server
 
 
-def _reviews(data):
+def distinct_reviews(data):
     """Distinct reviews with their ratings, those of beauty products first."""
     names = "Sample_Luxury_Beauty.csv.gz", "reviews_Musical_Instruments_5.json.gz"
     corpora = [tenor.read(data / "amazon" / name, text="reviewText") for name in names]
@@ -108,20 +108,22 @@ def _measured(table_of, work, every_interface):
 
 
 def twenty(data, work):
-    yield from _measured(lambda _: _table(_reviews(data), 20), work, True)
+    yield from _measured(lambda _: _table(distinct_reviews(data), 20), work, True)
 
 
 def usual(data, work):
-    yield from _measured(lambda count: _table(_reviews(data), count), work, True)
+    yield from _measured(lambda count: _table(distinct_reviews(data), count), work, True)
 
 
 def tenfold(data, work):
-    yield from _measured(lambda count: _table(_reviews(data), 10 * count), work, True)
+    yield from _measured(lambda count: _table(distinct_reviews(data), 10 * count), work, True)
 
 
 def short(data, work):
     """Ten times the rows, of three words each."""
-    reviews = _reviews(data).with_columns(pl.col("text").str.split(" ").list.head(3).list.join(" "))
+    reviews = distinct_reviews(data).with_columns(
+        pl.col("text").str.split(" ").list.head(3).list.join(" ")
+    )
     yield from _measured(lambda count: _table(reviews, 10 * count), work, False)
 
 
@@ -129,9 +131,9 @@ def long(data, work):
     """The usual text in ten rows."""
 
     def table_of(count):
-        texts = _table(_reviews(data), count)["text"]
+        texts = _table(distinct_reviews(data), count)["text"]
         joined = pl.Series([" ".join(texts[at::10]) for at in range(10)])
-        return _table(_reviews(data), 10).with_columns(text=joined, label=np.arange(10) % 2)
+        return _table(distinct_reviews(data), 10).with_columns(text=joined, label=np.arange(10) % 2)
 
     yield from _measured(table_of, work, False)
 
@@ -141,7 +143,7 @@ def wide(data, work):
 
     def table_of(count):
         extra = np.random.default_rng(0).integers(1000, size=(count, 500))
-        return _table(_reviews(data), count).hstack(pl.DataFrame(extra))
+        return _table(distinct_reviews(data), count).hstack(pl.DataFrame(extra))
 
     yield from _measured(table_of, work, False)
 

@@ -1,4 +1,4 @@
-"""The peers of `speed`: sentence polarity from DistilBERT, sorted by length, in batches of 32."""
+"""The peers of `speed`: BERTopic, and DistilBERT on sentences sorted by length, 32 at a time."""
 
 import json
 import sys
@@ -17,6 +17,13 @@ def pipeline(work):
 
     classify = transformers.pipeline("text-classification", MODEL, device="cpu")
     return classify(sentences(work), batch_size=BATCH, truncation=True)
+
+
+def topics(work):
+    """At its defaults, which embed with all-MiniLM-L6-v2."""
+    from bertopic import BERTopic
+
+    return BERTopic().fit_transform(sentences(work))
 
 
 def onnx(work):
@@ -64,4 +71,4 @@ def export(work):
 
 
 if __name__ == "__main__":
-    {"pipeline": pipeline, "onnx": onnx, "export": export}[sys.argv[1]](Path(sys.argv[2]))
+    globals()[sys.argv[1]](Path(sys.argv[2]))

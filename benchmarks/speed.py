@@ -1,4 +1,4 @@
-"""Time the whole `tenor analyze` process beside two ways of running DistilBERT on its sentences.
+"""Time the whole `tenor analyze` process beside DistilBERT and BERTopic on its sentences.
 
 python -m benchmarks.speed --data DIR [--reviews 2000] [--rounds 3] [--also MODEL]
 
@@ -49,6 +49,7 @@ def main(options, work):
             )
             runs.setdefault(options.also.name, []).append(timed(*command))
     runs["transformers pipeline"].append(timed("-m", "benchmarks.peers", "pipeline", work))
+    runs["BERTopic"] = [timed("-m", "benchmarks.peers", "topics", work)]
 
     print(f"{options.reviews:,} reviews, {len(sentences):,} sentences")
     own = statistics.median(seconds for seconds, _ in runs["tenor analyze"])

@@ -1,7 +1,5 @@
 """The `tenor` command. Each verb imports its heavy libraries only when it runs."""
 
-import atexit
-import gc
 import io
 import logging
 import sys
@@ -19,6 +17,7 @@ from tenor.cli.predict import evaluate, predict
 from tenor.cli.serve import serve
 from tenor.cli.train import train
 from tenor.errors import InputError, TenorError
+from tenor.garbage import collect_rarely
 
 _NO_MEMORY = "tenor ran out of memory, and what it saved before is kept. Pass the input in parts."
 
@@ -45,9 +44,7 @@ def _options(
 
 
 def main() -> None:
-    # Searching the libraries for cycles, at import and at exit, takes a quarter of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file or a pipe gets UTF-8, where Windows would use its code page and lose characters.
         encoding = None if sys.stdout.isatty() else "utf-8"

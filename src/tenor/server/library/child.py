@@ -13,6 +13,7 @@ from typing import Any
 from tenor.api.analyze import analyze
 from tenor.corpus.exports import read_exports
 from tenor.errors import TenorError
+from tenor.garbage import collect_rarely
 from tenor.server.library.record import Choices
 
 # The process sends its stage with the records done and in all, and last one of these with a text.
@@ -31,6 +32,7 @@ class Task:
 def work(task: Task, pipe: Connection) -> None:
     # Ctrl-C reaches every process of the terminal, and it is for the server to decide.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_rarely()
     Thread(target=_end_with_the_server, daemon=True).start()
 
     def progress(done: int, total: int, _were_saved: bool) -> None:
