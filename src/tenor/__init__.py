@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tenor.errors import InputError as InputError
     from tenor.errors import TenorError as TenorError
 
-__version__ = "0.7.1"
+__version__ = "0.7.2"
 
 _HOMES = {
     "Analysis": "api.analysis",
