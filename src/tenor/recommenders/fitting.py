@@ -42,8 +42,6 @@ _FEW_USERS, _DIVERSITY = 10_000, 0.3
 _WORD_PRODUCTS, _LEAST_WORDS = 3_000_000_000, 64
 
 
-# BLAS's threads wait for each other by spinning, which is slow as soon as another program is busy.
-@threadpool_limits.wrap(limits=1, user_api="blas")
 def fit(
     events: Events, catalogue: Catalogue, method: str, opinions: pl.DataFrame | None, workers: int
 ) -> Model:
@@ -53,6 +51,14 @@ def fit(
             "Every rating is low, or everything was taken back, so there is nothing to recommend."
             " Check --rating, --count and --event."
         )
+    # BLAS's threads wait for each other by spinning, which is slow once another program is busy.
+    with threadpool_limits(1, "blas"):
+        return _model(events, catalogue, method, opinions, workers)
+
+
+def _model(
+    events: Events, catalogue: Catalogue, method: str, opinions: pl.DataFrame | None, workers: int
+) -> Model:
     texts = text_vectors(events, catalogue)
     if method == "blend":
         rest, held_out = events.without_last(0, _VALIDATED_USERS)
