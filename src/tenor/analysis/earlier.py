@@ -12,7 +12,7 @@ from tenor.parts import Parts
 RECORD = pl.col("text").hash(0).alias("record")
 # Two exports are of the same data if this share of the smaller one's longer texts is in both.
 _SHARED, _LONG = 0.2, 30
-_KEPT = pl.Schema({"point": pl.UInt16, "theme": pl.UInt16, "merit": pl.Float32})
+_KEPT = pl.Schema({"point": pl.UInt16, "theme": pl.UInt16})
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Earlier:
     records: pl.Series = field(default_factory=pl.Series)
     """The digests of its texts, in rising order."""
     members: pl.DataFrame = field(default_factory=pl.DataFrame)
-    """Each filed mention's `place, end, merit`, and the numbers of its `point` and `theme`."""
+    """Each filed mention's `place` and `end`, and the numbers of its `point` and `theme`."""
     edited_themes: frozenset[str] = frozenset()
     """Those that someone has renamed or merged."""
     lasting_themes: frozenset[str] = frozenset()
@@ -44,7 +44,7 @@ class Earlier:
         records = run(texts.select("row", RECORD))
         known = records["record"].unique().sort()
         numbered = mentions.select(
-            *("row", "start", "end", "merit"),
+            *("row", "start", "end"),
             pl.col("point").cast(pl.Enum(catalogue.ids)).to_physical(),
             pl.col("theme").cast(pl.Enum(list(catalogue.themes))).to_physical(),
         ).cast(_KEPT)
@@ -57,7 +57,7 @@ class Earlier:
         )
 
     def filed(self, statements: pl.DataFrame) -> pl.DataFrame:
-        """With `is_known`, and the `point, theme` and `merit` of the mention that held each core.
+        """With `is_known`, and the `point` and `theme` of the mention that held each core.
 
         So a release that cuts a text a little differently still keeps its points.
         """

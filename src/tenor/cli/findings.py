@@ -1,13 +1,13 @@
 """An analysis's main findings as text for a terminal."""
 
-from textwrap import fill, shorten
+from textwrap import fill, wrap
 
 from tenor.analysis.findings.quotes import plain
 from tenor.analysis.summary import Point, Quote, Summary
 from tenor.report import findings as tell
 from tenor.report import frames, measures, wording
 
-_WIDTH = 100
+_WIDTH, _QUOTE_LINES = 100, 2
 # Of the kind that the file is mostly about, and of each other kind.
 _LEADING, _OTHERS = 5, 3
 _THEMES = 12
@@ -104,6 +104,7 @@ def _indented(line: str) -> str:
 
 def _quote(quotes: list[Quote]) -> str:
     texts = [plain(quote) for quote in quotes if not quote["offensive"]]
-    # A whole quote says more than the start of a better one.
-    texts.sort(key=lambda text: len(text) > _WIDTH - 6)
-    return f"\n    “{shorten(texts[0], _WIDTH - 6, placeholder='…')}”" if texts else ""
+    if not texts:
+        return ""
+    lines = wrap(" ".join(texts[0].split()), _WIDTH - 6, max_lines=_QUOTE_LINES, placeholder="…")
+    return "\n    “" + "\n     ".join(lines) + "”"

@@ -11,6 +11,7 @@ from tenor.analysis.catalogue import OVERALL, Catalogue
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.codes import code_of
 from tenor.analysis.points.grouping import Group, is_sure, nearest
+from tenor.analysis.points.merit import merit_as_quote
 from tenor.analysis.points.partition import NONE, Labels
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher
@@ -19,8 +20,6 @@ from tenor.statements.heads import DIMENSIONS
 from tenor.statements.model import Read
 from tenor.statements.vectors import vectors_or_zeros
 
-# Long enough to give the cause, and short enough to take in at a glance.
-_IDEAL_QUOTE_LENGTH = 90
 Flags = NDArray[np.bool_]
 
 
@@ -43,6 +42,9 @@ class Filer:
         self._centres = np.array(
             [*(each.centre for each in groups), np.zeros(DIMENSIONS)], np.float32
         )
+        names = read([each.name for each in points]).vectors
+        self._names = np.vstack([names, np.zeros(DIMENSIONS, np.float32)])
+        self._name_lengths = np.array([*(len(each.name) for each in points), 0])
         self._is_old = np.append(np.isin(catalogue.ids, old.ids), False)
         self._by_code = {each.code: at for at, each in enumerate(points) if each.code}
         self._by_key = {
@@ -70,18 +72,14 @@ class Filer:
         # A complaint that is not surely its nearest point's is still on that subject.
         is_doubtful = ~is_sure(statements, to_near).to_numpy()
         point = np.where(is_guess & is_doubtful, NONE, near)
-        fit = pl.Series(np.where(point == NONE, 0, to_near))
-        odd_length = (pl.col("quote").str.len_chars() / _IDEAL_QUOTE_LENGTH).log().abs()
-        flaws = 0.15 * odd_length + pl.col("offensive") + 0.1 * pl.col("private")
-        flaws -= 0.5 * pl.col("clarity")
         if is_known.any() and not self._keeps_themes:
             # Themes are given afresh, so the earlier points count as near too.
             near, _ = self._points(statements, vectors, np.zeros_like(is_known))
-        kept = pl.when(pl.col("point").is_not_null()).then("merit")
+        to_name = (vectors * self._names[point]).sum(1)
         return statements.select(
             point=pl.Series(point, dtype=pl.Int16),
             theme=pl.Series(self._themes(statements, vectors, point, near), dtype=pl.Int16),
-            merit=pl.coalesce(kept, (fit - flaws).cast(pl.Float32).round(3)),
+            merit=merit_as_quote(to_name, pl.Series(self._name_lengths[point])),
         )
 
     def _points(

@@ -53,7 +53,7 @@ def find_points(statements: Parts, guidance: Guidance) -> tuple[Catalogue, pl.Da
     if has_news or not earlier.catalogue.series:
         fresh = with_verdicts(_new_groups(statements, sample, groups, spaces), sample, read)
         fresh = with_vagueness(fresh, read)
-        names = point_names(fresh, {point.name for point in points}, read)
+        names = point_names(fresh, sample, {point.name for point in points}, read)
         named = [(group, name) for group, name in zip(fresh, names, strict=True) if name]
         is_update = earlier.catalogue.series is not None
         points = [replace(point, is_new=False) for point in points]

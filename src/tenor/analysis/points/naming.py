@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from tenor.analysis.points.grouping import Group
+from tenor.analysis.points.particulars import WORD, Particulars, proper_nouns
 from tenor.languages.english.grammar import (
     BEFORE_A_DETAIL,
     DROPPED_FROM_A_NAME,
@@ -23,7 +24,6 @@ from tenor.segmentation.cleaning import EMOJI, clean
 from tenor.statements.model import Read
 
 MOST_WORDS, _LEAST_WORDS = 10, 3
-_WORD = re.compile(r"[^\W\d_]+")
 _COUNTS_AS_A_WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|[^\s{UNSPACED}]+")
 _MEMBERS_READ, _CANDIDATES = 150, 24
 # Beside a wording's cosine to the centre: how cleanly it reads, and how usual its words are.
@@ -58,9 +58,12 @@ def _plain(core: str) -> str:
     return text if text.count("(") == text.count(")") else re.sub("[()]", "", text)
 
 
-def point_names(groups: Sequence[Group], taken: set[str], read: Read) -> list[str | None]:
+def point_names(
+    groups: Sequence[Group], sample: pl.DataFrame, taken: set[str], read: Read
+) -> list[str | None]:
     """None for a group without a wording that may be shown. No name is given twice."""
-    candidates = [_candidates(group) for group in groups]
+    proper = proper_nouns(sample["quote"])
+    candidates = [_candidates(group, proper) for group in groups]
     phrases = read([text for own in candidates for text in own])
     cleanness, taken = sigmoid(phrases.as_name), {each.casefold() for each in taken}
     names: list[str | None] = []
@@ -80,25 +83,23 @@ def point_names(groups: Sequence[Group], taken: set[str], read: Read) -> list[st
     return names
 
 
-def _candidates(group: Group) -> dict[str, float]:
+def _candidates(group: Group, proper: set[str]) -> dict[str, float]:
     """Each with the merit that its words give it. A brand, a name or a typo is an unusual word."""
     said, is_english = wordings(group.members), is_in_english(showable(group.members))
     writers = Counter(word for text in said for word in stems(content_words(text)))
-    spelling = _spellings(said)
+    spelling, particulars = _spellings(said), Particulars(writers, len(said), proper)
     merits: dict[str, float] = {}
     times = Counter[str]()
     for rank, text in enumerate(said):
-        spelled = _WORD.sub(lambda word: spelling[word[0].lower()], text)
-        forms = _as_headlines(spelled) if is_english else [spelled]
+        spelled = WORD.sub(lambda word: spelling[word[0].lower()], text)
+        forms = _as_headlines(particulars.without_subject(spelled)) if is_english else [spelled]
         for name in dict.fromkeys(as_name(each, group.code) for each in forms):
             times[name] += 1
             if name not in merits:
                 shares = [max(writers[word], 1) for word in stems(content_words(name))] or [1]
                 usual = sum(map(log, sorted(shares))) / len(shares) - log(len(said))
                 odd = _oddness(name, group)
-                odd += _OWN_NAME_COST * (
-                    is_english and _names_what_few_do(name, writers, len(said))
-                )
+                odd += _OWN_NAME_COST * (is_english and particulars.are_in(name))
                 merits[name] = _USUAL_WEIGHT * usual - odd - 0.1 * rank / len(said)
     merits = {name: merit + 0.03 * log(times[name]) for name, merit in merits.items()}
     return dict(Counter(merits).most_common(_CANDIDATES))
@@ -120,12 +121,6 @@ def _oddness(name: str, group: Group) -> float:
     return odd + 0.04 * bool(PERSONAL.search(name))
 
 
-def _names_what_few_do(name: str, writers: Counter[str], members: int) -> bool:
-    """A product or a place in a point's name would seem to be what all of its members speak of."""
-    proper = [word for word in _WORD.findall(name)[1:] if word.istitle()]
-    return any(3 * writers[each] < members for each in stems(content_words(" ".join(proper))))
-
-
 def _words(text: str) -> list[re.Match[str]]:
     return list(_COUNTS_AS_A_WORD.finditer(text))
 
@@ -136,9 +131,9 @@ def _spellings(texts: list[str]) -> dict[str, str]:
         word
         for text in texts
         if not (text.isupper() or text.istitle())
-        for word in _WORD.findall(text)[1:]
+        for word in WORD.findall(text)[1:]
     )
-    spelling = {word.lower(): word.lower() for text in texts for word in _WORD.findall(text)}
+    spelling = {word.lower(): word.lower() for text in texts for word in WORD.findall(text)}
     counts = Counter(inside)
     for word, count in counts.items():
         is_shouted = word.isupper() and len(word) > 4

@@ -31,6 +31,9 @@ BEFORE_A_DETAIL = re.compile(
     r"|for|from|with|on|at|(?:as|so|that) (?:i|you|he|she|it|we|they|there|the|my))\b"
 )
 PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|you|they|it)\b")
+# Subjects of one word, which a name may be better without.
+SAID_TO_BE = re.compile(r"(?i)^([a-z]+) (?:was|is) (?=\S)")
+HE_OR_SHE = re.compile(r"(?i)^s?he(?: was| is|['’]s)? (?=\S)")
 # A name reads as a headline does: "App keeps crashing", "Can't sign in".
 DROPPED_FROM_A_NAME = re.compile(
     r"(?i)^(?:(?:and|but|so|also|now|then|just),? )*"
