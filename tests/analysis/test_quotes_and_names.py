@@ -19,8 +19,8 @@ def best_of(name, *quotes):
     table = pl.DataFrame({"quote": quotes}).with_columns(
         clarity=1.0, private=False, offensive=False
     )
-    lengths = pl.Series([len(name)] * len(quotes))
-    merits = table.select(merit_as_quote(np.full(len(quotes), 0.8, np.float32), lengths))
+    names = pl.Series([name] * len(quotes))
+    merits = table.select(merit_as_quote(np.full(len(quotes), 0.8, np.float32), names))
     return quotes[merits.to_series().arg_max()]
 
 
@@ -41,6 +41,12 @@ def best_of(name, *quotes):
 )
 def test_a_whole_sentence_is_quoted_before_a_piece_of_one(name, worse, better):
     assert best_of(name, worse, better) == better
+
+
+def test_a_japanese_quote_is_as_short_as_an_english_one_that_says_as_much():
+    short = "注文した商品が予定より四日も遅れて届き、誕生日に間に合いませんでした。"
+    long = short + "配送会社に何度も電話しましたが繋がらず、お店からの連絡も一切ありませんでした。"
+    assert best_of("配送が遅い", long, short) == short
 
 
 def test_a_quote_that_repeats_the_name_comes_after_one_that_adds_to_it():

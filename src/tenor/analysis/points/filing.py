@@ -42,9 +42,9 @@ class Filer:
         self._centres = np.array(
             [*(each.centre for each in groups), np.zeros(DIMENSIONS)], np.float32
         )
-        names = read([each.name for each in points]).vectors
-        self._names = np.vstack([names, np.zeros(DIMENSIONS, np.float32)])
-        self._name_lengths = np.array([*(len(each.name) for each in points), 0])
+        names = [each.name for each in points]
+        self._names = pl.Series([*names, ""])
+        self._name_vectors = np.vstack([read(names).vectors, np.zeros(DIMENSIONS, np.float32)])
         self._is_old = np.append(np.isin(catalogue.ids, old.ids), False)
         self._by_code = {each.code: at for at, each in enumerate(points) if each.code}
         self._by_key = {
@@ -75,11 +75,11 @@ class Filer:
         if is_known.any() and not self._keeps_themes:
             # Themes are given afresh, so the earlier points count as near too.
             near, _ = self._points(statements, vectors, np.zeros_like(is_known))
-        to_name = (vectors * self._names[point]).sum(1)
+        to_name = (vectors * self._name_vectors[point]).sum(1)
         return statements.select(
             point=pl.Series(point, dtype=pl.Int16),
             theme=pl.Series(self._themes(statements, vectors, point, near), dtype=pl.Int16),
-            merit=merit_as_quote(to_name, pl.Series(self._name_lengths[point])),
+            merit=merit_as_quote(to_name, self._names.gather(point)),
         )
 
     def _points(
