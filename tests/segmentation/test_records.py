@@ -131,3 +131,8 @@ def test_short_english_is_not_taken_for_another_language(text):
 def test_a_terminals_colour_codes_are_no_part_of_the_text():
     text = "It is \x1b[1;31mbad\x1b[0m now"
     assert clean(text).text == readable(text) == "It is bad now"
+
+
+def test_a_japanese_sentence_ends_at_its_stop_though_a_number_follows():
+    first, second = "蓋がすぐに外れる。", "3回使っただけです。"
+    assert sentence_spans(first + second, "ja") == [(0, len(first)), (len(first), 19)]

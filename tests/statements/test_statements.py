@@ -26,6 +26,11 @@ def test_each_statement_has_its_kind(text, kind):
     assert said(text) == [(text, kind)]
 
 
+def cores_in(sentence, texts):
+    spans = ((start := sentence.index(each), start + len(each)) for each in texts)
+    return [Core(0, *span, 1, 0, 0, [], b"") for span in spans]
+
+
 def test_a_sentence_that_says_two_things_is_cut_between_them():
     assert said("The screen is lovely and bright, but the battery dies by noon.") == [
         ("The screen is lovely and bright", "praise"),
@@ -49,13 +54,32 @@ def test_a_sentence_that_says_two_things_is_cut_between_them():
     ],
 )
 def test_no_statement_ends_in_the_middle_of_a_phrase(sentence, cores, statements):
-    starts = map(sentence.index, cores)
-    marked = [
-        Core(0, at, at + len(c), 1, 0, 0, [], b"") for at, c in zip(starts, cores, strict=True)
-    ]
+    marked = cores_in(sentence, cores)
     assert [
         sentence[a:b] for a, b in statement_spans(sentence, finished(sentence, marked))
     ] == statements
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cores", "statements"),
+    [
+        (
+            "箱が潰れていたので返品しました。",
+            ["箱が潰", "返品しました"],
+            ["箱が潰れていたので返品しました。"],
+        ),
+        (
+            "箱が潰れていて、説明書もありません。",
+            ["箱が潰れて", "説明書もありません"],
+            ["箱が潰れていて", "説明書もありません。"],
+        ),
+        ("盒子压坏了 说明书也没有", ["盒子压坏", "也没有"], ["盒子压坏了", "说明书也没有"]),
+    ],
+)
+def test_a_script_without_spaces_is_cut_only_at_a_mark_or_a_space(sentence, cores, statements):
+    whole = finished(sentence, cores_in(sentence, cores), is_english=False)
+    spans = statement_spans(sentence, whole, is_english=False)
+    assert [sentence[start:end] for start, end in spans] == statements
 
 
 def test_a_sentence_that_only_adds_to_the_last_belongs_with_it():

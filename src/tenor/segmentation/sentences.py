@@ -19,6 +19,7 @@ _INFORMAL_BREAK = re.compile(
     r"|[!?] +(?=[a-zA-Z])|[!?]{2}(?=[a-zA-Z])"
     rf"|(?:\.\.|[…{EMOJI_CLOSE}]) *(?=[A-Z])"
     r"|[:;]-?[()DP] +(?=[A-Z])"
+    r"|。(?=\d)"
     r"|\n(?![a-z])|\n(?<=[.!?\n]\n)"
 )
 _INFORMAL_IN_ENGLISH = re.compile(

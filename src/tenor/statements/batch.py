@@ -17,8 +17,9 @@ from tenor.statements.heads import KINDS
 from tenor.statements.reader import BETWEEN, Core, PassageReader
 
 _WORD = re.compile(r"\S+")
-# Outside English, a phrase is taken to go on if nothing parts its cores. In Chinese a space does.
-_RUNS_ON = re.compile(f"(?:(?<![{UNSPACED}]) )?")
+# Outside English, a phrase is taken to go on if nothing parts its cores. A script without spaces
+# shows no ends of words, so there it goes on up to a space or a mark.
+_RUNS_ON = re.compile(rf" |[{UNSPACED}\d]*")
 CUT = pl.Schema(
     {"row": pl.Int64, "sentence": pl.Int64, "field": pl.Int32}
     | dict.fromkeys(("start", "end", "core_start", "core_end"), pl.Int32)

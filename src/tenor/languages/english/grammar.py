@@ -18,8 +18,11 @@ CLAUSE_BREAK = re.compile(
     r"|\b(?:but|however|although|though|whereas|except)\b,?",
     re.I,
 )
-# Between two statements of one sentence, and what the second does not start with.
-BETWEEN_STATEMENTS = re.compile(rf"(?:,? (?:and|so|&)(?= )|{CLAUSE_BREAK.pattern})", re.I)
+# Between two statements of one sentence, and what the second does not start with. In Chinese a
+# space parts them.
+BETWEEN_STATEMENTS = re.compile(
+    rf"(?:,? (?:and|so|&)(?= )|{CLAUSE_BREAK.pattern}|(?<=[{UNSPACED}]) )", re.I
+)
 LEADING_JOINER = re.compile(r"(?:[\s,、،;:()&–—-]|\b(?:and|but|so|however)\b)+", re.I)
 # No statement ends so: "Hardly any space for my".
 UNFINISHED = re.compile(
