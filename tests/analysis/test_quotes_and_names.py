@@ -85,6 +85,7 @@ def test_praise_of_many_people_is_not_named_after_one_of_them():
 def test_a_subject_that_the_members_share_stays_in_the_name():
     particulars = Particulars(Counter(priya=1, breakfast=12), 20, {"priya"})
     assert particulars.without_subject("Breakfast was cold") == "Breakfast was cold"
+    assert particulars.without_subject("Nobody was helpful") == "Nobody was helpful"
     assert particulars.without_subject("Priya was very patient") == "very patient"
     assert particulars.without_subject("She explained the plans") == "explained the plans"
     assert particulars.are_in("Priya explained the plans")

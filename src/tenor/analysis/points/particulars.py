@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tenor.languages.english.grammar import HE_OR_SHE, SAID_TO_BE
-from tenor.languages.english.words import content_words, stems
+from tenor.languages.english.words import content_words, is_negation, stems
 
 WORD = re.compile(r"[^\W\d_]+")
 # The shares of a point's members that must use a proper noun, or any subject, for it to be theirs.
@@ -39,7 +39,7 @@ class Particulars:
     def without_subject(self, wording: str) -> str:
         """From "Priya was very patient", or "She was very patient", just "very patient"."""
         subject = SAID_TO_BE.match(wording)
-        if subject and self._is_rarer(subject[1], _OF_A_SUBJECT):
+        if subject and self._can_go(subject[1]):
             return wording[subject.end() :]
         return HE_OR_SHE.sub("", wording)
 
@@ -48,6 +48,10 @@ class Particulars:
         proper = [word for word in words[:1] if word.lower() in self.proper_nouns]
         proper += filter(str.istitle, words[1:])
         return any(self._is_rarer(word, _OF_A_PROPER_NOUN) for word in proper)
+
+    def _can_go(self, subject: str) -> bool:
+        """Without its subject, "Nobody was helpful" would say the opposite."""
+        return not is_negation(subject.lower()) and self._is_rarer(subject, _OF_A_SUBJECT)
 
     def _is_rarer(self, word: str, share: float) -> bool:
         return any(self.writers[each] < share * self.members for each in stems(content_words(word)))
