@@ -21,7 +21,7 @@ import polars as pl
 
 import tenor
 from benchmarks.everything_verbs import JOBS, QUESTIONS
-from benchmarks.runs import alone, clocked, peak_of, rows_of, run_parts, timed
+from benchmarks.runs import alone, clocked, emptied, peak_of, rows_of, run_parts, timed
 from benchmarks.serving import TOKEN, server
 
 
@@ -72,8 +72,7 @@ def _over_http(verb, texts, folder):
 
 
 def _lay_out(table, folder):
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+    emptied(folder)
     table.write_csv(folder / "in.csv")
     (folder / "q.txt").write_text("\n".join(QUESTIONS))
     said = [text.split()[:300] or ["-"] for text in table["text"]]

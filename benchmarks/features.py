@@ -7,14 +7,13 @@ once the server is up, until the findings can be read.
 """
 
 import contextlib
-import shutil
 import time
 
 import httpx
 import polars as pl
 
 import tenor
-from benchmarks.runs import alone, clocked, rows_of, run_parts, timed
+from benchmarks.runs import alone, clocked, emptied, rows_of, run_parts, timed
 from benchmarks.serving import TOKEN, server
 
 THEMES = ["Smell", "Price", "Packaging", "Skin reactions", "How long it lasts"]
@@ -30,8 +29,7 @@ ANALYSES = {
 
 
 def _lay_out(data, count, folder):
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+    emptied(folder)
     reviews = pl.read_csv(data / "amazon" / "Sample_Luxury_Beauty.csv.gz", infer_schema=False)
     reviews = reviews.select("overall", "unixReviewTime", "reviewerID", "asin", "reviewText")
     reviews = reviews.sample(count + count // 10, seed=0)

@@ -4,6 +4,7 @@ import argparse
 import gzip
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,6 +49,12 @@ def clocked(function, *arguments, **options):
     """What a function returns, and the seconds that it took."""
     started = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - started
+
+
+def emptied(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
 
 
 def rows_of(path):

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 import tenor
-from benchmarks.runs import alone, clocked, rows_of, run_parts, timed
+from benchmarks.runs import alone, clocked, emptied, rows_of, run_parts, timed
 from tenor.retrieval import extraction, grading
 
 SAMPLED = 600  # questions of each kind
@@ -207,8 +207,7 @@ def million(_, work):
     queries, texts = chunks(200)
     for count in (10_000, 1_000_000):
         vectors, contents = chunks(count)
-        shutil.rmtree(folder := work / f"synthetic-{count}", ignore_errors=True)
-        folder.mkdir()
+        folder = emptied(work / f"synthetic-{count}")
         table = pl.DataFrame({"content": contents, "row": np.arange(count)}).with_columns(
             start=0, end=1, tags=["a"]
         )

@@ -6,21 +6,13 @@ The commands and the peers' scripts are those of `everything`, on real labels. E
 seconds of whole processes, and the accuracy of what those same processes wrote.
 """
 
-import shutil
-
 import numpy as np
 import polars as pl
 
 import tenor
 from benchmarks.everything import distinct_reviews
-from benchmarks.runs import rows_of, run_parts, timed
+from benchmarks.runs import emptied, rows_of, run_parts, timed
 from tenor.retrieval import grading
-
-
-def _fresh(folder):
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    return folder
 
 
 def _tenor(line, folder):
@@ -37,7 +29,7 @@ def _written_by_peer(folder):
 
 def train(data, work):
     """Whether a review has five stars, from 10,000 reviews, scored on 4,000 others."""
-    folder = _fresh(work / "train")
+    folder = emptied(work / "train")
     table = distinct_reviews(data).sample(14_000, shuffle=True, seed=0)
     table = table.select("text", label=(pl.col("rating") >= 5).cast(pl.String))
     table[:10_000].write_csv(folder / "in.csv")
@@ -56,7 +48,7 @@ def train(data, work):
 def recommend(data, work):
     """Each user's last item is held out, and scored if it is rated 4 or 5."""
     for file in "movielens-100k/ratings.csv.gz", "amazon/reviews_Musical_Instruments_5.json.gz":
-        folder, corpus = _fresh(work / "recommend"), tenor.read(data / file, require_text=False)
+        folder, corpus = emptied(work / "recommend"), tenor.read(data / file, require_text=False)
         roles = {role: corpus.role(role) for role in ("user", "item", "rating", "date")}
         table = corpus.table.select("text", **roles).sample(fraction=1, shuffle=True, seed=0)
         table = table.sort("date", maintain_order=True)
@@ -85,7 +77,7 @@ def recommend(data, work):
 
 def search(data, work):
     """Three of scifact's test queries, and then all 300."""
-    folder, corpus = _fresh(work / "search"), rows_of(data / "scifact" / "corpus")
+    folder, corpus = emptied(work / "search"), rows_of(data / "scifact" / "corpus")
     texts = [f"{row['title']}\n{row['text']}" for row in corpus]
     pl.DataFrame({"id": [str(row["id"]) for row in corpus], "text": texts}).write_csv(
         folder / "in.csv"

@@ -6,7 +6,7 @@ import pytest
 
 import tenor
 from tenor.analysis.findings.quotes import plain
-from tenor.analysis.points.merit import merit_as_quote
+from tenor.analysis.points.merit import in_letters, merit_as_quote
 from tenor.analysis.points.particulars import Particulars, proper_nouns
 from tenor.cli.findings import findings
 
@@ -19,8 +19,8 @@ def best_of(name, *quotes):
     table = pl.DataFrame({"quote": quotes}).with_columns(
         clarity=1.0, private=False, offensive=False
     )
-    names = pl.Series([name] * len(quotes))
-    merits = table.select(merit_as_quote(np.full(len(quotes), 0.8, np.float32), names))
+    lengths = pl.select(in_letters(pl.repeat(name, len(quotes)))).to_series()
+    merits = table.select(merit_as_quote(np.full(len(quotes), 0.8, np.float32), lengths))
     return quotes[merits.to_series().arg_max()]
 
 

@@ -11,7 +11,7 @@ from tenor.analysis.catalogue import OVERALL, Catalogue
 from tenor.analysis.earlier import Earlier
 from tenor.analysis.points.codes import code_of
 from tenor.analysis.points.grouping import Group, is_sure, nearest
-from tenor.analysis.points.merit import merit_as_quote
+from tenor.analysis.points.merit import in_letters, merit_as_quote
 from tenor.analysis.points.partition import NONE, Labels
 from tenor.analysis.points.space import Space
 from tenor.analysis.themes.matching import Matcher
@@ -43,7 +43,7 @@ class Filer:
             [*(each.centre for each in groups), np.zeros(DIMENSIONS)], np.float32
         )
         names = [each.name for each in points]
-        self._names = pl.Series([*names, ""])
+        self._name_lengths = pl.select(in_letters(pl.lit(pl.Series([*names, ""])))).to_series()
         self._name_vectors = np.vstack([read(names).vectors, np.zeros(DIMENSIONS, np.float32)])
         self._is_old = np.append(np.isin(catalogue.ids, old.ids), False)
         self._by_code = {each.code: at for at, each in enumerate(points) if each.code}
@@ -79,7 +79,7 @@ class Filer:
         return statements.select(
             point=pl.Series(point, dtype=pl.Int16),
             theme=pl.Series(self._themes(statements, vectors, point, near), dtype=pl.Int16),
-            merit=merit_as_quote(to_name, self._names.gather(point)),
+            merit=merit_as_quote(to_name, self._name_lengths.gather(point)),
         )
 
     def _points(

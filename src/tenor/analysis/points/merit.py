@@ -14,12 +14,12 @@ _CLARITY_WEIGHT, _ODD_LENGTH_COST, _ECHO_COST, _CUT_COST = 0.3, 0.2, 0.3, 0.055
 _PRIVATE_COST, _OFFENSIVE_COST = 0.1, 1.0
 
 
-def merit_as_quote(likeness_to_name: Vectors, names: pl.Series) -> pl.Expr:
+def merit_as_quote(likeness_to_name: Vectors, name_lengths: pl.Series) -> pl.Expr:
     """Near the name, and not the centre: a quote is read as evidence for what stands above it."""
     quote = pl.col("quote")
-    length = _in_letters(quote)
+    length = in_letters(quote)
     odd_length = (length / _IDEAL_LENGTH).log().abs()
-    is_echo = length < _in_letters(pl.lit(names)) + _SAYS_MORE
+    is_echo = length < name_lengths + _SAYS_MORE
     starts_in_mid_sentence = quote.str.contains(r"^\p{Lowercase}")
     ends_in_mid_sentence = ~quote.str.contains(r"\p{Sentence_Terminal}\W*$")
     merit = (
@@ -34,7 +34,7 @@ def merit_as_quote(likeness_to_name: Vectors, names: pl.Series) -> pl.Expr:
     return merit.cast(pl.Float32).round(3)
 
 
-def _in_letters(text: pl.Expr) -> pl.Expr:
+def in_letters(text: pl.Expr) -> pl.Expr:
     """Its length, where a Chinese, Japanese or Korean character says as much as three letters."""
     dense = text.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
     return text.str.len_chars() + 2 * dense
